@@ -21,10 +21,26 @@ pub enum Method {
     Bdf,
     /// A Rosenbrock method of order 5. It does not take delay equations.
     Rosenbrock,
+    /// Exact stochastic simulation, one firing of a reaction at a time.
+    Ssa,
+    /// The chemical Langevin equation, which approximates that where the particles are many.
+    Langevin,
 }
 
-const METHODS: [(&str, Method); 3] =
-    [("auto", Method::Auto), ("bdf", Method::Bdf), ("rosenbrock", Method::Rosenbrock)];
+const METHODS: [(&str, Method); 5] = [
+    ("auto", Method::Auto),
+    ("bdf", Method::Bdf),
+    ("rosenbrock", Method::Rosenbrock),
+    ("ssa", Method::Ssa),
+    ("langevin", Method::Langevin),
+];
+
+impl Method {
+    /// Whether a run draws its course at random.
+    pub fn is_stochastic(self) -> bool {
+        matches!(self, Method::Ssa | Method::Langevin)
+    }
+}
 
 impl FromStr for Method {
     type Err = Error;
@@ -53,7 +69,7 @@ impl fmt::Display for Method {
 pub struct Settings {
     /// The method of integration.
     pub method: Method,
-    /// Decides the order of simultaneous events of equal priority.
+    /// Decides the course of a stochastic run, and the order of simultaneous events of equal priority.
     pub seed: u64,
     /// The error that a step may make, relative to each state.
     pub relative_tolerance: f64,

@@ -79,7 +79,8 @@ fn choose_method(code: &Code, settings: &Settings) -> Result<Method> {
             "the method `rosenbrock` does not take a model with `delay`; use `auto` or `bdf`",
         )),
         settings::Method::Rosenbrock => Ok(Method::Rosenbrock),
-        settings::Method::Auto => {
+        // A stochastic run integrates what is not random, such as the way to a steady state.
+        settings::Method::Auto | settings::Method::Ssa | settings::Method::Langevin => {
             let asks_for_bdf = settings.maximum_bdf_order != Settings::default().maximum_bdf_order;
             let stage = code.rates.len() + code.lu.solve_operations();
             let is_dear =
