@@ -2,7 +2,8 @@
 
 Version 1 is a folder of these files, each of which appears whole or not at all:
 
-- `scan.json`: the version, the fingerprint of the job, the names of the outputs and the size of a chunk.
+- `scan.json`: the version, the fingerprint of the job, the names of the outputs, the size of a chunk, and
+  the seed if there is one.
 - `frame.nc`: the result without its variables.
 - `chunk-<first point>.npz`: the arrays `series-<i>` by point and row, `scalar-<i>` by point, `time` if the
   result is ragged, and `notes`, which is JSON with the number of rows, the failures and the warnings.
@@ -74,6 +75,7 @@ class Store(NamedTuple):
             "series": frame.series,
             "scalars": frame.scalars,
             "is_flagged": frame.is_flagged,
+            "seed": frame.attrs.get("seed"),
         }
         with replacing(folder / _MANIFEST) as draft:
             draft.write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
@@ -90,6 +92,13 @@ class Store(NamedTuple):
         names = manifest["series"], manifest["scalars"]
         frame = Frame(manifest["sizes"], coordinates, *names, manifest["is_flagged"], dict(ds.attrs))
         return cls(folder, frame, manifest["chunk_size"])
+
+    @staticmethod
+    def seed_at(path: str | os.PathLike[str]) -> int | None:
+        """The seed of the scan that has begun a store at `path`, if any has."""
+        folder = Path(path).expanduser().absolute()
+        seed: int | None = _read_manifest(folder).get("seed") if (folder / _MANIFEST).exists() else None
+        return seed
 
     def missing_spans(self) -> list[tuple[int, int]]:
         """The chunks that are absent or damaged, or have failures that this run must raise."""
@@ -180,6 +189,8 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
     is_typed = all(
         isinstance(manifest.get(key), kind) for key, kind in (kinds | {"is_flagged": bool}).items()
     )
-    if not is_typed or manifest["chunk_size"] < 1:
+    seed = manifest.get("seed")
+    is_seed = seed is None or (isinstance(seed, int) and 0 <= seed < 2**64)
+    if not is_typed or not is_seed or manifest["chunk_size"] < 1:
         raise ValueError(fault)
     return manifest

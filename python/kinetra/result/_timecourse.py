@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kinetra._messages import abridge, suggest
 from kinetra.result._layout import TIME
@@ -21,9 +21,10 @@ class TimecourseResult:
         columns: The selections of the model.
         time: The time of each row, whether or not `time` is selected.
         values: One row for each time and one column for each selection.
+        seed: The seed that repeats a stochastic run, whether it was given or drawn.
     """
 
-    __slots__ = ("_counts", "_provenance", "_units", "columns", "time", "values")
+    __slots__ = ("_counts", "_method", "_provenance", "_units", "columns", "seed", "time", "values")
 
     def __init__(
         self,
@@ -33,18 +34,22 @@ class TimecourseResult:
         values: Array,
         counts: Sequence[int],
         provenance: Mapping[str, str],
+        method: str,
+        seed: int | None,
     ) -> None:
         self.columns = columns
         self.time = time
         self.values = values
+        self.seed = seed
+        self._method = method
         self._units = units
         self._counts = counts
         self._provenance = provenance
 
     @property
-    def attrs(self) -> dict[str, str]:
-        """The `engine`, its `engine_version` and its `integrator`."""
-        return dict(self._provenance)
+    def attrs(self) -> dict[str, Any]:
+        """The `engine`, its `engine_version` and its `integrator`, the `method` and the `seed`."""
+        return {**self._provenance, "method": self._method, "seed": self.seed}
 
     @property
     def units(self) -> dict[str, str | None]:

@@ -15,7 +15,13 @@ if TYPE_CHECKING:
 
 NATIVE = "native"
 _ENGINES = (NATIVE, "roadrunner", "copasi", "amici")
-_NATIVE_INTEGRATORS = {"auto": "Rodas5P or NDF", "rosenbrock": "Rodas5P", "bdf": "NDF"}
+_NATIVE_INTEGRATORS = {
+    "auto": "Rodas5P or NDF",
+    "rosenbrock": "Rodas5P",
+    "bdf": "NDF",
+    "ssa": "exact stochastic simulation",
+    "langevin": "chemical Langevin equation",
+}
 
 _Accuracy = tuple[float, float | None, list[tuple[str, float]], float]
 """The relative tolerance, the longest step, the tolerance of each state, and the smallest one given."""

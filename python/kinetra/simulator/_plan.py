@@ -24,7 +24,8 @@ class Plan:
         time, values, counts, warnings = self.native.run(settings.native)
         for message in warnings:
             warn(message)
-        return TimecourseResult(self.columns, self.units, time, values, counts, settings.provenance)
+        origin = settings.provenance, settings.method, settings.seed
+        return TimecourseResult(self.columns, self.units, time, values, counts, *origin)
 
 
 def plan_for(model: _core.Model, simulation: Simulation) -> Plan:

@@ -1,6 +1,8 @@
 """The settings of the integrator, under roadrunner's names."""
 
+import os
 from collections.abc import Callable, Mapping
+from copy import copy
 from functools import partial
 from typing import Any
 
@@ -8,6 +10,7 @@ from kinetra import _core
 from kinetra._messages import require_known
 from kinetra._quantities import to_count, to_number
 from kinetra.model.tolerances import AbsoluteTolerance
+from kinetra.result._methods import STOCHASTIC
 from kinetra.simulator._engine import NATIVE, open_for, provenance_of, require_engine, used_settings
 
 
@@ -65,6 +68,8 @@ _IGNORED: _Readers = {
     "jit_optimization": _to_level,
 }
 _READERS = _USED | _IGNORED
+_SEED_BITS = 53
+"""Of a drawn seed: too many to repeat, and few enough to survive as a float in a table."""
 
 
 def _plain(value: object) -> object:
@@ -82,6 +87,8 @@ class Settings:
         require_engine(engine)
         if not isinstance(method, str):
             raise ValueError(f'method must be a name such as "auto", not {method!r}')
+        if method in STOCHASTIC and engine != NATIVE:
+            raise ValueError(f'the {engine} engine does not take the method `{method}`; use engine="native"')
         self.engine = engine
         self.method = method
         self._provenance: dict[str, str] | None = None
@@ -105,6 +112,20 @@ class Settings:
         self.native = _core.Settings(used | {"absolute_tolerance": absolute._native})
         self.values = values
         self._ignored: frozenset[str] | None = None
+
+    @property
+    def draws_seeds(self) -> bool:
+        """Whether each call gets a seed of its own."""
+        return self.seed is None and self.method in STOCHASTIC
+
+    def for_call(self, earlier_seed: int | None = None) -> "Settings":
+        """A copy with the seed of one call, which is `earlier_seed` if the call resumes another."""
+        twin = copy(self)
+        if self.draws_seeds:
+            drawn = int.from_bytes(os.urandom(8)) >> (64 - _SEED_BITS)
+            twin.seed = drawn if earlier_seed is None else earlier_seed
+            twin.update({})
+        return twin
 
     # These two wait until they are needed, so that a pickled model is restored without its engine's library.
     @property

@@ -43,7 +43,9 @@ class Simulator:
         engine: The simulator that integrates: `"native"`, or with the extra of that name
             `"roadrunner"`, `"copasi"` or `"amici"`.
         method: The integration method; `"auto"` chooses one from the model and the tolerances.
-        seed: Decides the order of simultaneous events of equal priority.
+            `"ssa"` is exact stochastic simulation, and `"langevin"` the chemical Langevin equation.
+        seed: Decides the course of a stochastic run, and the order of simultaneous events of equal priority.
+            Without one, each call of a stochastic method draws a seed, which its result holds.
         executor: A Dask `Client` or a `concurrent.futures.Executor` that runs the points of scans.
         **settings: See `set_integrator_settings`.
     """
@@ -78,6 +80,16 @@ class Simulator:
     def engine(self) -> str:
         """The simulator that integrates."""
         return self._settings.engine
+
+    @property
+    def method(self) -> str:
+        """The method, as it was given."""
+        return self._settings.method
+
+    @property
+    def seed(self) -> int | None:
+        """The seed, if one was given."""
+        return self._settings.seed
 
     @property
     def integrator_settings(self) -> Mapping[str, Any]:
@@ -125,7 +137,8 @@ class Simulator:
 
     def simulate(self, model: ModelSource, simulation: Simulation) -> TimecourseResult:
         """Run a simulation and return the engine's array, at the least cost."""
-        return plan_for(self._ready(model)._native, simulation).run(self._settings)
+        settings = self._settings.for_call() if self._settings.draws_seeds else self._settings
+        return plan_for(self._ready(model)._native, simulation).run(settings)
 
     def run(
         self,
@@ -167,9 +180,8 @@ class Simulator:
         listed = next((dimension._models for dimension in scan.dimensions if dimension._models), ())
         first, *_ = map(self._ready, listed or [model])
         # Copies, so that what is sent to a worker later is what was checked now.
-        job = Job(
-            copy(first), scan, Observables(observables), keep, time, copy(self._settings), on_error == "flag"
-        )
+        settings = self._settings.for_call(None if store is None else _seed_of_store(store))
+        job = Job(copy(first), scan, Observables(observables), keep, time, settings, on_error == "flag")
         if store is None:
             job.plan.require_memory(job.numbers_per_point(ragged_rows=1))
         frame = frame_of(job)
@@ -239,5 +251,12 @@ class Simulator:
             model._checked_engines.add(self._settings.engine)
 
     def __repr__(self) -> str:
-        arguments = {"engine": self.engine, "method": self._settings.method, **self._settings.values}
+        seed = {} if self.seed is None else {"seed": self.seed}
+        arguments = {"engine": self.engine, "method": self.method, **seed, **self._settings.values}
         return f"Simulator({', '.join(f'{name}={value!r}' for name, value in arguments.items())})"
+
+
+def _seed_of_store(path: str | os.PathLike[str]) -> int | None:
+    from kinetra.result._store import Store
+
+    return Store.seed_at(path)

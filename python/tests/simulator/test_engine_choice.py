@@ -53,7 +53,7 @@ def test_every_result_names_its_engine(simulator, other, decay):
     native = {"engine": "native", "engine_version": kinetra.__version__, "integrator": "Rodas5P or NDF"}
     foreign = {"engine": "roadrunner", "engine_version": roadrunner.__version__, "integrator": "CVODE"}
     for chosen, expected in ((simulator, native), (other, foreign)):
-        assert chosen.simulate(decay, SHORT).attrs == expected
+        assert chosen.simulate(decay, SHORT).attrs == expected | {"method": "auto", "seed": None}
         assert chosen.run(decay, SHORT).attrs.items() >= expected.items()
     assert other.simulate(decay, SHORT).statistics == {}
 
