@@ -6,6 +6,7 @@
 //! discontinuity becomes a switch with a latched mode (`switches`).
 
 mod calculus;
+mod channels;
 mod conservation;
 mod equations;
 mod error;
@@ -35,6 +36,7 @@ use kinetra_sbml::Document;
 use kinetra_units::Unit;
 
 pub use calculus::{Calculus, Motion, Mover};
+pub use channels::{Channel, Channels};
 pub use conservation::{Conservation, Dependent, Moiety, Network};
 pub use equations::{Constraint, Equations, Event};
 pub use error::ModelError;

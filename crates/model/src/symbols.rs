@@ -61,6 +61,9 @@ pub struct Symbol {
     /// The initial value in the file.
     pub(crate) stated: Option<(Form, f64)>,
     pub(crate) constant: bool,
+    /// The flags of a reaction.
+    pub(crate) is_reversible: bool,
+    pub(crate) is_fast: bool,
     pub(crate) position: Position,
 }
 
@@ -78,6 +81,8 @@ impl Symbol {
             has_value: false,
             stated: None,
             constant: false,
+            is_reversible: false,
+            is_fast: false,
             position,
         }
     }
@@ -134,7 +139,8 @@ impl Symbols {
         let rate_unit = document.extent_unit.as_ref().zip(document.time_unit.as_ref()).map(|(a, b)| a / b);
         for reaction in &document.reactions {
             let symbol = Symbol::new(&reaction.id, &reaction.name, Kind::Reaction, reaction.position);
-            symbols.add(symbol.with_value(None, &rate_unit, true));
+            let (is_reversible, is_fast) = (reaction.reversible, reaction.fast);
+            symbols.add(Symbol { is_reversible, is_fast, ..symbol.with_value(None, &rate_unit, true) });
             for parameter in &reaction.local_parameters {
                 let id = format!("{}.{}", reaction.id, parameter.id);
                 symbols.add(Symbol {

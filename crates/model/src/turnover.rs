@@ -8,8 +8,10 @@ use crate::source::Source;
 /// What one reaction adds to the amount of one species.
 #[derive(Clone, Debug)]
 pub(crate) struct Flow {
-    species: usize,
-    reaction: usize,
+    pub species: usize,
+    pub reaction: usize,
+    /// Whether the species has a conversion factor.
+    pub is_converted: bool,
     weight: Weight,
 }
 
@@ -21,6 +23,14 @@ enum Weight {
 }
 
 impl Flow {
+    /// The stoichiometry times the conversion factor, in the `graph` of the equations.
+    pub fn weight(&self, graph: &mut Graph) -> Node {
+        match self.weight {
+            Weight::Number(weight) => graph.number(weight),
+            Weight::Math(weight) => weight,
+        }
+    }
+
     pub fn math(&mut self) -> Option<&mut Node> {
         if let Weight::Math(node) = &mut self.weight { Some(node) } else { None }
     }
@@ -35,7 +45,7 @@ impl Source {
                 let weight =
                     factor.map_or(flux.stoichiometry, |factor| graph.mul(flux.stoichiometry, factor));
                 let weight = graph.as_number(weight).map_or(Weight::Math(weight), Weight::Number);
-                flows.push(Flow { species, reaction: flux.reaction, weight });
+                flows.push(Flow { species, reaction: flux.reaction, is_converted: factor.is_some(), weight });
             }
         }
     }
