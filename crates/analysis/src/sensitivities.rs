@@ -51,6 +51,7 @@ pub fn sensitivities<S: AsRef<str>>(
     settings: &Settings,
     interrupt: &dyn Interrupt,
 ) -> Result<Sensitivities> {
+    settings.method.require_deterministic("the derivative of a run")?;
     let written = Plan::new(model, simulation)?;
     if !written.is_gridded() {
         return Err(Error::definition(

@@ -53,6 +53,8 @@ pub mod resources {
     pub const OSCILLATOR: &str = include_str!("../../../python/kinetra/resources/oscillator.xml");
     /// An enzyme that binds its substrate and releases a product.
     pub const ENZYME: &str = include_str!("../../../python/kinetra/resources/enzyme.xml");
+    /// A gene that is transcribed in bursts, with amounts in molecules, for stochastic simulation.
+    pub const GENE: &str = include_str!("../../../python/kinetra/resources/gene.xml");
 }
 
 /// Runs a simulation with the default [`Settings`] and records the selections of the model.

@@ -161,6 +161,10 @@ impl ScanPlan {
         self.0.warnings()
     }
 
+    fn idle_replicates(&self, settings: &Settings) -> Option<String> {
+        self.0.idle_replicates(&settings.0)
+    }
+
     fn describe(&self, point: usize) -> String {
         self.0.describe(point)
     }

@@ -237,6 +237,12 @@ impl Model {
         Self { origin: Some(Arc::new(origin)), ..self }
     }
 
+    /// Whether two events can tie in their priority, so that the seed decides their order.
+    #[doc(hidden)]
+    pub fn may_order_events_at_random(&self) -> bool {
+        self.rules().events.iter().filter(|event| event.has_priority).count() > 1
+    }
+
     pub(crate) fn rules(&self) -> &Rules {
         self.loaded.rules.get_or_init(|| Rules::of_equations(self.equations()))
     }

@@ -40,6 +40,13 @@ impl Method {
     pub fn is_stochastic(self) -> bool {
         matches!(self, Method::Ssa | Method::Langevin)
     }
+
+    /// Refuses a stochastic method for a `task` that has no meaning for a random course.
+    #[doc(hidden)]
+    pub fn require_deterministic(self, task: &str) -> Result<()> {
+        let fault = || format!("{task} does not take the stochastic method `{self}`; use `auto`");
+        if self.is_stochastic() { Err(Error::definition(fault())) } else { Ok(()) }
+    }
 }
 
 impl FromStr for Method {

@@ -189,6 +189,8 @@ class Simulator:
             job.plan.check_engine(job.settings.native)
         for message in job.plan.warnings:
             warn(message)
+        if idle := job.plan.idle_replicates(settings.native):
+            warn(idle)
         warn_of_other_centres(first, scan)
         with closing(Progress(progress, job.plan.size)) as reporter:
             runner = Runner(job, self._n_workers, self._executor, chunk_size, reporter)

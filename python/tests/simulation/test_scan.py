@@ -89,6 +89,7 @@ def test_bad_scans():
         Dimension("time", values={"k": [1]})
 
 
+@pytest.mark.filterwarnings("ignore:.*its replicates are all the same")
 def test_a_pickled_scan_gives_the_same_result(simulator, decay):
     scan = Scan(
         None,

@@ -17,7 +17,7 @@ from scans import POLE
 GRID = Simulation(end=10, steps=5)
 RATES = Dimension("rate", values={"k": Q([6, 12, 18], "1/hr")})
 LEVELS = Dimension("level", values={"[S]": [1, 2], "unitless": [7, 8]}, labels=["low", "high"])
-ENDLESS = Scan(Simulation(end=1e9, steps=1), [Dimension._replicates("n", 100)])
+ENDLESS = Scan(Simulation(end=1e9, steps=1), [Dimension("n", values={"x": [1] * 100})])
 
 
 def decayed(start, k, time):
@@ -253,7 +253,7 @@ def test_ctrl_c_stops_a_scan(n_workers):
 @pytest.mark.filterwarnings("ignore:This process:DeprecationWarning")
 def test_threads_work_after_a_fork(decay):
     def run():
-        return Simulator(2).run(decay, Scan(GRID, Dimension._replicates("n", 100))).q["S"].magnitude
+        return Simulator(2).run(decay, Scan(GRID, Dimension("n", values={"k": range(100)}))).q["S"].magnitude
 
     expected = run()
     if (child := os.fork()) == 0:

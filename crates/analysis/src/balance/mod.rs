@@ -51,6 +51,7 @@ pub fn check_balances(
 ) -> Result<BalanceReport> {
     audit.validate()?;
     settings.validate()?;
+    settings.method.require_deterministic("the check of a balance")?;
     // The reduced model conserves its moieties whatever the solver does.
     let mut settings = settings.clone();
     settings.reduced = Reduced::Never;

@@ -27,7 +27,7 @@ pub struct Dimension {
     pub(super) models: Option<Arc<[Model]>>,
     pub(super) at: Option<Quantity>,
     labels: Option<Arc<[String]>>,
-    replicates: Option<usize>,
+    pub(super) replicates: Option<usize>,
 }
 
 impl Dimension {
@@ -37,7 +37,7 @@ impl Dimension {
         Self { id: id.into(), values, simulations, models, at, labels, replicates }
     }
 
-    /// `count` points that differ in their random numbers alone.
+    /// `count` points that differ in their random numbers alone. A larger `count` starts with the same points.
     pub fn replicates(id: impl Into<String>, count: usize) -> Self {
         Self { replicates: Some(count), ..Self::new(id) }
     }

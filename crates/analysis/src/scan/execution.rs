@@ -71,6 +71,7 @@ impl ScanPlan {
             };
         let run = Run {
             cases: &self.cases,
+            streams: self.streams(),
             settings,
             on_error: execution.on_error,
             first_point: points.start,

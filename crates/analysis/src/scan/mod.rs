@@ -2,7 +2,7 @@
 //!
 //! A [`Scan`] is what the user wrote. A [`ScanPlan`] has one plan for each pair of a model and a simulation, in
 //! which the scanned targets are variables. Its points are numbered, the last dimension fastest, and the result
-//! of a point depends on nothing but its number.
+//! of a point depends on nothing but its values and the key of its random numbers.
 
 mod case;
 mod definition;
@@ -10,6 +10,7 @@ mod execution;
 mod memory;
 mod plan;
 mod queue;
+mod streams;
 mod table;
 #[cfg(test)]
 mod tests;

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use kinetra_sim::{Error, Model, Result};
+use kinetra_sim::{Error, Model, Result, Settings};
 use kinetra_units::Unit;
 
 use super::case::{Axis, Case, Template};
 use super::definition::{Dimension, Scan};
 use super::memory;
+use super::streams::Streams;
 
 /// A [`Scan`] that is ready to run, whole or in parts. Its outputs are in the units of its first model.
 pub struct ScanPlan {
@@ -139,6 +140,22 @@ impl ScanPlan {
     /// What the user should know before the run, such as a dose that the scan overwrites.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// A warning if the scan has replicates, and nothing in its runs is random with these `settings`.
+    pub fn idle_replicates(&self, settings: &Settings) -> Option<String> {
+        let dimension = self.dimensions.iter().find(|dimension| dimension.replicates > Some(1))?;
+        let is_random = settings.method.is_stochastic()
+            || self.cases.iter().any(|case| case.plan.model().may_order_events_at_random());
+        let cause = "its replicates are all the same, since nothing in these runs is random; \
+                     choose the method `ssa` or `langevin`";
+        (!is_random).then(|| dimension.fault(cause).to_string())
+    }
+
+    /// Without replicates, the key of a point is its number.
+    pub(super) fn streams(&self) -> Option<Streams> {
+        let index = self.dimensions.iter().position(|dimension| dimension.replicates.is_some())?;
+        Some(Streams::new(self.axes[index], self.size()))
     }
 
     /// Fails unless the memory that is free now holds `numbers_per_point` for every point.

@@ -10,12 +10,14 @@ use kinetra_sim::{Error, ErrorKind, Interrupt, Observer, Points, Result, Setting
 use super::case::Case;
 use super::execution::OnError;
 use super::queue::Queue;
+use super::streams::Streams;
 use super::table::{Draft, LooseRun};
 use super::warnings::Warnings;
 
 /// What the threads of a run share.
 pub(super) struct Run<'r> {
     pub cases: &'r [Case],
+    pub streams: Option<Streams>,
     pub settings: &'r Settings,
     pub on_error: OnError,
     pub first_point: usize,
@@ -95,10 +97,12 @@ impl Points for Feed<'_> {
         for (variable, input) in variables.iter_mut().zip(&self.case.inputs) {
             *variable = input.at(point);
         }
-        Some((point, self.case.observables.observer()))
+        let key = self.run.streams.map_or(point, |streams| streams.key_of(point));
+        Some((key, self.case.observables.observer()))
     }
 
-    fn finish(&mut self, point: usize, outcome: Result<TimeCourse>) {
+    fn finish(&mut self, key: usize, outcome: Result<TimeCourse>) {
+        let point = self.run.streams.map_or(key, |streams| streams.point_of(key));
         let outputs = match outcome.and_then(|course| self.case.outputs(course)) {
             Ok(mut outputs) => {
                 self.harvest.warnings.add(point, std::mem::take(&mut outputs.warnings));

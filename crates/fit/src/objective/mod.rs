@@ -43,6 +43,7 @@ impl Objective {
         problem.validate()?;
         let settings = problem.settings.applied_to(settings);
         settings.validate()?;
+        settings.method.require_deterministic("a fit")?;
         let estimated: Vec<usize> =
             (0..problem.parameters.len()).filter(|&index| problem.parameters[index].estimate).collect();
         let observations: Vec<_> = problem.observables.iter().map(Observation::new).collect::<Result<_>>()?;

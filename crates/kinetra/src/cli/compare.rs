@@ -111,6 +111,7 @@ impl Compare {
         let mut defaults = Settings::default();
         defaults.absolute_tolerance = DEFAULT_ABSOLUTE_TOLERANCE.into();
         let (engines, settings) = (self.engines()?, self.integrator.settings_over(defaults)?);
+        settings.method.require_deterministic("a comparison of engines")?;
 
         let mut model = load_model(&self.model)?;
         model.tolerances(&settings.absolute_tolerance)?;

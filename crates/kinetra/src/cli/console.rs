@@ -18,6 +18,10 @@ pub(super) fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Resu
     }
 }
 
+pub(super) fn note(message: impl Display) {
+    let _ = writeln!(io::stderr(), "note: {message}");
+}
+
 pub(super) fn warn(message: impl Display) {
     let _ = writeln!(io::stderr(), "warning: {message}");
 }

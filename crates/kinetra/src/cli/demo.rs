@@ -14,9 +14,10 @@ const DEFAULT_FOLDER: &str = "kinetra-demo";
 const MODEL: &str = "pbpk.xml";
 const PLASMA: &str = "[plasma_drug]";
 
-const MODELS: [(&str, &str, &str); 2] = [
+const MODELS: [(&str, &str, &str); 3] = [
     (MODEL, resources::PBPK, "the model"),
     ("oscillator.xml", resources::OSCILLATOR, "a second model to try"),
+    ("gene.xml", resources::GENE, "a model of few molecules, for --method ssa"),
 ];
 
 macro_rules! problem_files {
@@ -71,8 +72,10 @@ impl Demo {
         for (path, text) in models.into_iter().chain(PROBLEM.map(|(name, text)| (problem.join(name), text))) {
             write_atomically(&path, |file| file.write_all(text.as_bytes()))?;
         }
-        let table =
-            SimulateLine::try_parse_from(arguments(&folder)).map_err(wrong_usage)?.simulate.run(interrupt)?;
+        let table = SimulateLine::try_parse_from(arguments(&folder))
+            .map_err(wrong_usage)?
+            .simulate
+            .run_once(interrupt)?;
 
         console::print(|out| {
             writeln!(out, "Simulated six tablets of 100 mg, one every 12 hours, in a whole-body model.")?;

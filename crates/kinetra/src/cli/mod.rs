@@ -71,7 +71,7 @@ pub fn main(
     };
     let mut status = SUCCESS;
     let outcome = match command {
-        Command::Simulate(simulate) => simulate.run(interrupt).map(drop),
+        Command::Simulate(simulate) => simulate.run(interrupt),
         Command::Scan(scan) => scan.run(interrupt),
         Command::Fit(fit) => fit.run(interrupt),
         Command::Balance(balance) => balance.run(interrupt).map(|found| status = found),

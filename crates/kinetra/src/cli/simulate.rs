@@ -1,11 +1,13 @@
 //! `kinetra simulate`: one run, as a table or a plot.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
 
 use super::options::{ColumnOptions, IntegratorOptions, OutputOptions, SimulationOptions};
 use super::report::{Report, Table};
+use super::scan::Scan;
 use super::{console, load_model};
 use crate::{Interrupt, Plan, Result};
 
@@ -14,25 +16,37 @@ Examples:
   kinetra simulate model.xml --end 24h
   kinetra simulate pbpk.xml --end 3day --set BW=90kg --dose oral_dose=100mg@0..48h/12h \\
       --select '[plasma_drug],urine_drug' -o course.csv -o course.png
-  kinetra simulate model.xml --simulation protocol.json";
+  kinetra simulate model.xml --simulation protocol.json
+  kinetra simulate gene.xml --end 24h --method ssa --replicates 200 --steps 100 -o cells.png";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Simulate {
     /// The SBML file
-    model: PathBuf,
+    pub model: PathBuf,
     #[command(flatten)]
-    simulation: SimulationOptions,
+    pub simulation: SimulationOptions,
     #[command(flatten)]
-    columns: ColumnOptions,
+    pub columns: ColumnOptions,
     #[command(flatten)]
-    output: OutputOptions,
+    pub output: OutputOptions,
     #[command(flatten)]
-    integrator: IntegratorOptions,
+    pub integrator: IntegratorOptions,
+
+    /// Repeat a stochastic run N times
+    #[arg(long, value_name = "N", help_heading = "Integrator")]
+    pub replicates: Option<NonZeroUsize>,
 }
 
 impl Simulate {
-    pub fn run(&self, interrupt: &dyn Interrupt) -> Result<Table> {
+    pub fn run(self, interrupt: &dyn Interrupt) -> Result<()> {
+        match self.replicates {
+            Some(_) => Scan::from(self).run(interrupt),
+            None => self.run_once(interrupt).map(drop),
+        }
+    }
+
+    pub fn run_once(&self, interrupt: &dyn Interrupt) -> Result<Table> {
         let inputs: Vec<_> = [Some(&self.model), self.simulation.file()].into_iter().flatten().collect();
         let destinations = self.output.destinations(&inputs)?;
         let settings = self.integrator.settings()?;
@@ -43,6 +57,7 @@ impl Simulate {
         let conversions =
             self.columns.conversions(plan.columns(), plan.units(), self.simulation.time_unit())?;
 
+        let settings = self.integrator.seeded(settings);
         let course = plan.run(&settings, interrupt)?;
         course.warnings().iter().for_each(console::warn);
 

@@ -21,6 +21,7 @@ impl Shell {
         shell.write("decay.xml", include_str!("decay.xml"));
         shell.write("pbpk.xml", kinetra::resources::PBPK);
         shell.write("oscillator.xml", kinetra::resources::OSCILLATOR);
+        shell.write("gene.xml", kinetra::resources::GENE);
         shell
     }
 

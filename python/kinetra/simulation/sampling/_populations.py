@@ -68,7 +68,10 @@ def lhs(
 
 
 def replicates(n: int, *, id: str = "replicate") -> Dimension:
-    """`n` points that set nothing and differ only in the random numbers of their runs."""
+    """`n` points that set nothing and differ only in the random numbers of their runs.
+
+    A larger `n` with the same seed of the simulator starts with the same runs.
+    """
     return Dimension._replicates(id, at_least(1, n, "n"))
 
 

@@ -152,7 +152,8 @@ def test_a_cv_that_changes_the_sign_is_warned_of():
 
 
 def test_replicates_set_nothing(simulator, decay):
-    result = simulator.run(decay, Scan(Simulation(end=10, steps=1), [sampling.replicates(3)]))
+    with pytest.warns(KinetraWarning, match="`replicate`: its replicates are all the same.*`ssa`"):
+        result = simulator.run(decay, Scan(Simulation(end=10, steps=1), [sampling.replicates(3)]))
     np.testing.assert_allclose(result["[S]"].isel(time=-1), [5 / np.e] * 3, rtol=1e-7)
     assert result["[S]"].dims == ("replicate", "time")
 

@@ -1,13 +1,19 @@
 //! The flags that state the [`Settings`].
 
+use std::hash::{BuildHasher, RandomState};
+
 use clap::Args;
 
+use crate::cli::console;
 use crate::{AbsoluteTolerance, Error, Method, Reduced, Result, Settings};
+
+/// Of a drawn seed: too many to repeat, and few enough to survive as a float in a table.
+const SEED_BITS: u32 = 53;
 
 #[derive(Args)]
 #[command(next_help_heading = "Integrator")]
 pub(in crate::cli) struct IntegratorOptions {
-    /// auto, bdf or rosenbrock [default: auto]
+    /// auto, bdf or rosenbrock, or for a stochastic run ssa or langevin [default: auto]
     #[arg(long)]
     method: Option<Method>,
 
@@ -33,7 +39,8 @@ pub(in crate::cli) struct IntegratorOptions {
     #[arg(value_parser = window)]
     reduced: Option<Vec<(f64, f64)>>,
 
-    /// Decides the order of simultaneous events of equal priority
+    /// Decides a stochastic run, and the order of simultaneous events of equal priority
+    /// [default: 0, but drawn for a stochastic run]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 }
@@ -41,6 +48,16 @@ pub(in crate::cli) struct IntegratorOptions {
 impl IntegratorOptions {
     pub fn settings(&self) -> Result<Settings> {
         self.settings_over(Settings::default())
+    }
+
+    /// `settings` with a new seed, which is printed, if they are stochastic and none was given.
+    pub fn seeded(&self, mut settings: Settings) -> Settings {
+        if self.seed.is_none() && settings.method.is_stochastic() {
+            // The keys of a `RandomState` come from the operating system.
+            settings.seed = RandomState::new().hash_one(()) >> (u64::BITS - SEED_BITS);
+            console::note(format_args!("`--seed {}` repeats this run", settings.seed));
+        }
+        settings
     }
 
     /// With other defaults.

@@ -6,7 +6,7 @@ use kinetra_analysis::observables::{Formula, Observable, Pk, PkDose, Route};
 use super::assignment::split;
 use crate::{Error, Result};
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Observables")]
 pub(in crate::cli) struct ObservableOptions {
     /// Report a formula in place of the model's values: 'peak=max([S])' (repeatable)

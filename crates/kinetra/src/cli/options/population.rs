@@ -9,7 +9,7 @@ use crate::cli::report::Scale;
 use crate::cli::wrong_usage;
 use crate::{Model, Result};
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(in crate::cli) struct PopulationOptions {
     /// A table with a row for each subject and a column for each target, such as `BW (kg)`;
     /// --covariate, --ignore and --decimal apply to it too

@@ -1,5 +1,7 @@
 //! The dimensions of a scan, as the user wrote them.
 
+use std::num::NonZeroUsize;
+
 use kinetra_analysis::scan::{Dimension, Scan};
 
 use crate::cli::options::{PopulationOptions, SimulationOptions, Values, Variation};
@@ -7,6 +9,8 @@ use crate::{Model, Quantity, Result, Simulation, Unit};
 
 /// The name of the dimension of subjects, and of its column.
 pub(super) const SUBJECT: &str = "ID";
+/// The same for the replicates.
+pub(super) const REPLICATE: &str = "replicate";
 
 pub(super) struct Design {
     pub scan: Scan,
@@ -22,6 +26,13 @@ pub(super) struct Axis {
     pub ids: Option<Vec<String>>,
     pub targets: Vec<Values>,
     pub at: Option<Quantity>,
+}
+
+impl Axis {
+    /// Whether its points differ in their random numbers alone.
+    pub fn is_of_replicates(&self) -> bool {
+        self.ids.is_none() && self.targets.is_empty()
+    }
 }
 
 impl Design {
@@ -52,6 +63,12 @@ impl Design {
                 design.with(Dimension::new(format!("vary{}", index + 1)), None, targets.clone(), at.clone());
         }
         Ok(design)
+    }
+
+    /// With replicates as the fastest dimension, if there is a `count`.
+    pub fn repeated(self, count: Option<NonZeroUsize>) -> Self {
+        let Some(count) = count else { return self };
+        self.with(Dimension::replicates(REPLICATE, count.get()), None, Vec::new(), None)
     }
 
     fn of(simulation: Simulation) -> Self {

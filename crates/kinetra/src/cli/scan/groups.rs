@@ -18,14 +18,14 @@ pub(super) struct Group {
     pub points: Vec<usize>,
 }
 
-/// A group for each combination of the dimensions but `along`. While those are too many, the longest
-/// dimension is pooled.
+/// A group for each combination of the dimensions but `along`. While those are too many, the replicates
+/// are pooled, and then the longest dimension.
 pub(super) fn groups(results: &Results, along: Option<usize>) -> Vec<Group> {
     let size = |dimension: &usize| results.axes[*dimension].size;
     let mut apart: Vec<usize> =
         (0..results.axes.len()).filter(|&dimension| Some(dimension) != along).collect();
     while apart.iter().map(size).product::<usize>() > MOST_CURVES {
-        let longest = apart.iter().copied().max_by_key(size);
+        let longest = apart.iter().copied().max_by_key(|it| (results.axes[*it].is_of_replicates(), size(it)));
         apart.retain(|&dimension| Some(dimension) != longest);
     }
     let mut groups: Vec<Group> = Vec::new();

@@ -20,6 +20,7 @@ use super::options::{
     Variation,
 };
 use super::report::Content;
+use super::simulate::Simulate;
 use super::{console, load_model};
 use crate::{Error, Interrupt, Result, Settings};
 
@@ -42,8 +43,12 @@ pub(super) struct Scan {
 
     /// A dimension: BW=50,70kg, BW=50..90kg/10, k=1..100:5:log, or coupled as a=1,2,b=3,4 (repeatable)
     #[arg(long, value_name = "ID=VALUES[@TIME]", help_heading = "Scan")]
-    #[arg(required_unless_present_any = ["population", "nonmem"])]
+    #[arg(required_unless_present_any = ["population", "nonmem", "replicates"])]
     vary: Vec<Variation>,
+
+    /// Repeat the stochastic run at each point N times
+    #[arg(long, value_name = "N", help_heading = "Scan")]
+    replicates: Option<NonZeroUsize>,
 
     /// What a failed point does: raise stops the scan, flag leaves NaN and a message
     #[arg(long, value_name = "ACTION", default_value = "raise", help_heading = "Scan")]
@@ -73,6 +78,26 @@ enum Reaction {
     Flag,
 }
 
+impl From<Simulate> for Scan {
+    fn from(Simulate { model, simulation, columns, output, integrator, replicates }: Simulate) -> Self {
+        let (vary, workers, population, observables) = Default::default();
+        let on_error = Reaction::Raise;
+        Self {
+            model,
+            vary,
+            replicates,
+            on_error,
+            workers,
+            population,
+            simulation,
+            observables,
+            columns,
+            output,
+            integrator,
+        }
+    }
+}
+
 impl Scan {
     pub fn run(&self, interrupt: &dyn Interrupt) -> Result<()> {
         let inputs = [Some(&self.model), self.simulation.file(), self.population.population.as_ref()];
@@ -82,7 +107,8 @@ impl Scan {
         }
         let settings = self.integrator.settings()?;
         let model = load_model(&self.model)?;
-        let design = Design::new(&model, &self.simulation, &self.population, &self.vary)?;
+        let design =
+            Design::new(&model, &self.simulation, &self.population, &self.vary)?.repeated(self.replicates);
         let observables = self.observables.observables();
         let preferred = if observables.is_empty() { self.columns.plotted_by_default(&model)? } else { None };
         let mut scan = design.scan.clone().with_observables(observables);
@@ -91,8 +117,9 @@ impl Scan {
         }
         let plan = ScanPlan::new(&model, &scan)?;
         let columns = Columns::new(&design, &plan, &self.columns)?;
-        plan.warnings().iter().for_each(console::warn);
+        plan.warnings().iter().chain(&plan.idle_replicates(&settings)).for_each(console::warn);
 
+        let settings = self.integrator.seeded(settings);
         let table = self.execute(&plan, &settings, interrupt)?;
         warn_of_points(&plan, &table);
 

@@ -75,14 +75,21 @@ fn times_of_band(results: &Results, points: &[usize]) -> Vec<f64> {
     times
 }
 
-/// Over the first target of the longest `--vary`, or else as a dot for each subject.
+/// Over the first target of the longest `--vary`, or else as a dot for each subject or replicate.
 fn over_input(results: &Results, scalar: &Column, scale: Scale) -> Panel {
     let rank = |dimension: &usize| {
         let axis = &results.axes[*dimension];
-        (axis.size > 1, axis.ids.is_none(), axis.size, std::cmp::Reverse(*dimension))
+        (
+            axis.size > 1,
+            !axis.is_of_replicates(),
+            axis.ids.is_none(),
+            axis.size,
+            std::cmp::Reverse(*dimension),
+        )
     };
     let along = (0..results.axes.len()).max_by_key(rank).expect("a scan has a dimension");
     let size = results.axes[along].size;
+    let is_numbered = results.axes[along].ids.is_some() || results.axes[along].is_of_replicates();
     let numbered = Column {
         name: "subject".into(),
         unit: None,
@@ -96,7 +103,7 @@ fn over_input(results: &Results, scalar: &Column, scale: Scale) -> Panel {
             |point: usize| x.values[results.plan.positions(point).nth(along).expect("it is a dimension")];
         let mut pairs: Vec<(f64, f64)> =
             points.iter().map(|&point| (x_of(point), scalar.values[point])).collect();
-        if results.axes[along].ids.is_some() {
+        if is_numbered {
             let stride = pairs.len().div_ceil(MOST_DOTS);
             let name = if stride > 1 { joined(name, &format!("1 in {stride}")) } else { name };
             return Curve { style: Style::Dots, ..Curve::line(name, pairs.into_iter().step_by(stride)) };
@@ -110,7 +117,7 @@ fn over_input(results: &Results, scalar: &Column, scale: Scale) -> Panel {
     };
     let curves: Vec<Curve> = groups(results, Some(along)).into_iter().map(curve).collect();
     let mut x_axis = Axis::of_marks(x.values.iter().copied(), x_scale);
-    if input.is_none() {
+    if input.is_none() || results.axes[along].is_of_replicates() {
         x_axis.tick_step = x_axis.tick_step.ceil();
     }
     let y_axis = Axis::of_values(curves.iter().flat_map(Curve::values), scale);

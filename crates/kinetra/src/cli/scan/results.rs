@@ -2,7 +2,7 @@
 
 use kinetra_analysis::scan::{ScanPlan, ScanTable};
 
-use super::design::{Axis, Design};
+use super::design::{Axis, Design, REPLICATE};
 use crate::cli::options::ColumnOptions;
 use crate::cli::report::{Conversion, Scale};
 use crate::{Error, Result, Unit};
@@ -43,7 +43,7 @@ pub(super) struct Column {
     pub values: Vec<f64>,
 }
 
-/// A scanned target, with a value for each position along its dimension.
+/// A scanned target or the number of the replicate, with a value for each position along its dimension.
 pub(super) struct Input {
     pub dimension: usize,
     pub scale: Scale,
@@ -84,6 +84,11 @@ impl<'s> Results<'s> {
             column.unit = Some(conversion.apply(column.values.iter_mut())?);
         }
         let mut all = all.into_iter();
+        let replicates = design.axes.iter().position(Axis::is_of_replicates).map(|dimension| {
+            let values = (0..design.axes[dimension].size).map(|number| number as f64).collect();
+            let column = Column { name: REPLICATE.to_owned(), unit: None, values };
+            Input { dimension, scale: Scale::Linear, column }
+        });
         Ok(Self {
             plan,
             axes: &design.axes,
@@ -91,6 +96,7 @@ impl<'s> Results<'s> {
             inputs: given
                 .zip(&mut all)
                 .map(|((dimension, given), column)| Input { dimension, scale: given.scale, column })
+                .chain(replicates)
                 .collect(),
             series: all.by_ref().take(plan.series().len()).collect(),
             scalars: all.collect(),
