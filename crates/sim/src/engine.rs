@@ -48,6 +48,10 @@ pub(crate) enum Root {
 pub(crate) trait Engine: Differentiating {
     /// Starts over from the model as loaded, with `overrides` in place of their own initial values.
     fn initialize(&mut self, time: f64, overrides: &[(Target, Dual)]) -> Result<()>;
+    /// The run itself begins, after any way to a steady state.
+    fn begin(&mut self) -> Result<()> {
+        Ok(())
+    }
     /// Sets the clock, and takes the current state as that of all earlier times.
     fn set_time(&mut self, time: f64) -> Result<()>;
     fn time(&self) -> f64;

@@ -93,6 +93,11 @@ impl<'p> Executor<'p> {
         matches!(self.phase, Phase::Running)
     }
 
+    /// Chance has moved the state at `now`, so the stops so far were not those of a run that is stuck.
+    pub fn note_progress(&mut self, now: f64) {
+        (self.stops, self.slow_checks) = ((now, 0), 0);
+    }
+
     /// The result of the run, from its rows and the times that they report.
     pub fn conclude(&mut self, time: Vec<f64>, mut values: Vec<f64>) -> TimeCourse {
         let recording = self.plan.recording.clone();
@@ -212,6 +217,7 @@ impl<'p> Executor<'p> {
     fn start(&mut self, engine: &mut impl Engine) -> Result<Option<f64>> {
         self.phase = Phase::Running;
         self.stops = (self.plan.clock.start, 0);
+        engine.begin()?;
         self.tell_initial_amounts(engine);
         self.rows.before_start(engine);
         self.jump(engine)?;

@@ -81,6 +81,13 @@ impl<'p> Rows<'p> {
         Ok(self.take_next())
     }
 
+    /// Keeps the first `count` of the rows that were added.
+    pub fn truncate(&mut self, count: usize) {
+        self.count = count;
+        self.times.truncate(count);
+        self.values.truncate(count * self.columns);
+    }
+
     /// The times that the rows report, and their values.
     pub fn take_table(&mut self) -> (Vec<f64>, Vec<f64>) {
         let own = self.plan.columns().len();
@@ -152,9 +159,7 @@ impl<'p> Rows<'p> {
                 if !has_jumped
                     && before.iter().zip(after).all(|(&before, &after)| is_continuous(before, after))
                 {
-                    self.count -= 1;
-                    self.times.pop();
-                    self.values.truncate(self.count * self.columns);
+                    self.truncate(self.count - 1);
                 }
             }
         }

@@ -11,6 +11,7 @@ use super::integrator::{Integrator, each};
 use super::run::Run;
 use super::trace::Trace;
 use super::tuning::Tuning;
+use super::variants::Variants;
 use crate::engine::Engine;
 use crate::error::{ErrorKind, Result};
 use crate::executor::Executor;
@@ -20,11 +21,8 @@ use crate::points::{OnePoint, Points};
 use crate::reduced::Reduced;
 use crate::time_course::TimeCourse;
 
-/// The most integrators for other variants of the equations that a batch keeps.
-const MAX_VARIANTS: usize = 16;
-
 /// Nothing can happen in less time than this, and the inverse of such a step may overflow.
-const SHORTEST_SEGMENT: f64 = 1e-100;
+pub(super) const SHORTEST_SEGMENT: f64 = 1e-100;
 
 /// A point in progress.
 pub(super) struct Lane<'p> {
@@ -44,7 +42,7 @@ pub(super) struct Lane<'p> {
 }
 
 impl<'p> Lane<'p> {
-    fn new(plan: &'p Plan, tuning: &'p Tuning, index: usize, executor: Executor<'p>) -> Self {
+    pub fn new(plan: &'p Plan, tuning: &'p Tuning, index: usize, executor: Executor<'p>) -> Self {
         let (compiled, controls) = (plan.model.compiled(), &tuning.controls);
         let mut run = Run::new(
             compiled,
@@ -61,13 +59,13 @@ impl<'p> Lane<'p> {
     }
 
     /// Takes on another point. The run keeps its kernels and buffers, and is initialized anew.
-    fn reuse(&mut self, index: usize, executor: Executor<'p>) {
+    pub fn reuse(&mut self, index: usize, executor: Executor<'p>) {
         (self.index, self.executor, self.stalls) = (index, executor, 0);
         self.trace = self.plan.schedule.is_none().then(Trace::default);
     }
 
     /// Lets the executor do what is due, and returns the end of the next segment, if there is one.
-    fn next_segment(&mut self) -> Result<Option<f64>> {
+    pub fn next_segment(&mut self) -> Result<Option<f64>> {
         let Some(until) = self.executor.resume(&mut self.run)? else {
             return self.run.check_tangents().map(|()| None);
         };
@@ -80,7 +78,13 @@ impl<'p> Lane<'p> {
         Ok(Some(run.next_stop(until)))
     }
 
-    fn result(&mut self, interrupt: &dyn Interrupt) -> Result<TimeCourse> {
+    /// Covers a segment that is too short for anything to happen.
+    pub fn skip_to(&mut self, end: f64) -> Result<()> {
+        self.run.slots[self.run.layout.time] = end;
+        self.run.confirm_modes()
+    }
+
+    pub fn result(&mut self, interrupt: &dyn Interrupt) -> Result<TimeCourse> {
         let (plan, rows) = (self.plan, &mut self.executor.rows);
         let (time, values) = match self.trace.take() {
             Some(trace) => trace.into_rows(plan, rows, &mut self.run, interrupt)?,
@@ -99,8 +103,7 @@ pub(super) struct Batch<'p, L: Lanes> {
     lanes: Vec<Lane<'p>>,
     integrator: Integrator<L>,
     /// A run leaves its lane for the segments in which it has other equations, as when it slides.
-    variants: Vec<Integrator<f64>>,
-    retired: Statistics,
+    variants: Variants,
 }
 
 impl Batch<'_, f64> {
@@ -125,21 +128,11 @@ impl<'p, L: Lanes> Batch<'p, L> {
         interrupt: &'p dyn Interrupt,
         integrator: Integrator<L>,
     ) -> Self {
-        Self {
-            plan,
-            tuning,
-            interrupt,
-            lanes: Vec::new(),
-            integrator,
-            variants: Vec::new(),
-            retired: Statistics::default(),
-        }
+        Self { plan, tuning, interrupt, lanes: Vec::new(), integrator, variants: Variants::default() }
     }
 
     fn statistics(&self) -> Statistics {
-        self.variants
-            .iter()
-            .fold(self.retired + self.integrator.statistics(), |sum, variant| sum + variant.statistics())
+        self.integrator.statistics() + self.variants.statistics()
     }
 
     /// Runs all `points`. Only an interrupt ends it early.
@@ -209,8 +202,7 @@ impl<'p, L: Lanes> Batch<'p, L> {
         while let Some(end) = self.lanes[index].next_segment()? {
             let run = &mut self.lanes[index].run;
             if end - run.time() < SHORTEST_SEGMENT {
-                run.slots[run.layout.time] = end;
-                run.confirm_modes()?;
+                self.lanes[index].skip_to(end)?;
                 continue;
             }
             run.begin_segment();
@@ -218,28 +210,8 @@ impl<'p, L: Lanes> Batch<'p, L> {
                 self.integrator.load(index, &mut self.lanes[index], end);
                 return Ok(None);
             }
-            self.advance_alone(index, end).map_err(|error| self.lanes[index].executor.in_phase(error))?;
+            self.variants.advance(&mut self.lanes[index], end, self.tuning, self.interrupt)?;
         }
         self.lanes[index].result(self.interrupt).map(Some)
-    }
-
-    fn advance_alone(&mut self, index: usize, end: f64) -> Result<()> {
-        let lane = &mut self.lanes[index];
-        let known = self.variants.iter().position(|variant| Arc::ptr_eq(&variant.code, &lane.run.code));
-        let position = known.unwrap_or_else(|| {
-            if self.variants.len() == MAX_VARIANTS {
-                self.retired = self.retired + self.variants.remove(0).statistics();
-            }
-            self.variants.push(Integrator::new(&lane.run.code, lane.plan, self.tuning));
-            self.variants.len() - 1
-        });
-        let variant = &mut self.variants[position];
-        variant.load(0, lane, end);
-        loop {
-            interrupt::check(self.interrupt)?;
-            if variant.advance(std::slice::from_mut(lane)) != 0 && variant.unload(0, lane)? {
-                return Ok(());
-            }
-        }
     }
 }

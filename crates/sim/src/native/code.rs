@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::derivatives::DerivativeCode;
 use super::expressions::Derivatives;
 use super::lower::{Stages, probe};
+use super::stochastic::Networks;
 use super::watch::WatchCode;
 use crate::engine::EventMath;
 use crate::error::{Error, Result};
@@ -31,6 +32,7 @@ pub(crate) struct Compiled {
     pub(super) in_denominators: Vec<usize>,
     pub code: Arc<Code>,
     pub(super) derivative_code: OnceLock<DerivativeCode>,
+    pub(super) networks: Networks,
 }
 
 impl Compiled {
@@ -45,6 +47,7 @@ impl Compiled {
             in_denominators,
             code: Arc::new(code),
             derivative_code: OnceLock::new(),
+            networks: Networks::default(),
             structure,
         })
     }

@@ -104,7 +104,7 @@ impl Run<'_> {
         self.failure(cause)
     }
 
-    fn name_state(&self, state: usize) -> String {
+    pub fn name_state(&self, state: usize) -> String {
         self.list_symbols(self.layout.symbol_at(self.layout.states.start + state).into_iter())
     }
 

@@ -28,9 +28,11 @@ mod relaxation;
 mod run;
 mod sampler;
 mod schedule;
+mod stochastic;
 mod thresholds;
 mod trace;
 mod tuning;
+mod variants;
 mod watch;
 
 use kinetra_kernel::{Backend, LaneTask, Lanes, with_lanes};
@@ -56,8 +58,12 @@ pub(crate) fn run_once(
     plan: &Plan,
     settings: &Settings,
     interrupt: &dyn Interrupt,
-    point: OnePoint,
+    mut point: OnePoint,
 ) -> Result<TimeCourse> {
+    if settings.method.is_stochastic() {
+        stochastic::run_points(plan, settings, interrupt, &mut point)?;
+        return point.into_outcome();
+    }
     let tuning = Tuning::new(&plan.model, settings)?;
     Batch::new(plan, &tuning, interrupt).run_alone(point)
 }
@@ -79,6 +85,9 @@ pub(crate) fn run_points(
     interrupt: &dyn Interrupt,
     points: &mut dyn Points,
 ) -> Result<()> {
+    if settings.method.is_stochastic() {
+        return stochastic::run_points(plan, settings, interrupt, points);
+    }
     let tuning = Tuning::new(&plan.model, settings)?;
     // Each run has its own past, and looking it up is scalar work.
     let widest = if plan.model.structure().layout.lookups.is_empty() { usize::MAX } else { 1 };

@@ -3,10 +3,15 @@
 //! A mode that was reached by a crossing is trusted over the sign of its function, which rounding may leave
 //! on the old side. Only a jump in the function makes the mode follow its value again.
 
+use std::sync::Arc;
+
+use kinetra_kernel::Program;
 use kinetra_model::SwitchKind;
 use kinetra_solve::Cell;
 
+use super::code::Code;
 use super::run::{Run, SLACK};
+use super::stochastic::Network;
 use crate::engine::Engine;
 use crate::error::Result;
 
@@ -42,6 +47,11 @@ impl Latch {
     }
 }
 
+/// The program for the functions of the switches of a run, which has a `network` if it is stochastic.
+fn functions_of<'a>(network: Option<&'a Network>, code: &'a Code) -> &'a Arc<Program> {
+    network.map_or_else(|| code.probes.functions.program(code), |network| &network.functions)
+}
+
 impl Run<'_> {
     pub fn mode(&mut self, switch: usize) -> &mut f64 {
         &mut self.slots[self.layout.modes.start + switch]
@@ -52,7 +62,8 @@ impl Run<'_> {
         if self.latches.is_empty() {
             return false;
         }
-        let functions = self.probe(|probes| &probes.functions).to_vec();
+        let functions =
+            self.evaluator.run(functions_of(self.network(), &self.code), [&self.slots, &[], &[]]).to_vec();
         let (of_switches, margins) = functions.split_at(self.latches.len());
         let mut has_changed = false;
         for (switch, &value) in of_switches.iter().enumerate() {
@@ -125,8 +136,7 @@ impl Run<'_> {
         if self.latches.is_empty() {
             return Ok(());
         }
-        let functions =
-            self.evaluator.run(self.code.probes.functions.program(&self.code), [&self.slots, &[], &[]]);
+        let functions = self.evaluator.run(functions_of(self.network(), &self.code), [&self.slots, &[], &[]]);
         for ((latch, value), switch) in
             self.latches.iter_mut().zip(functions).zip(&self.code.equations.switches)
         {

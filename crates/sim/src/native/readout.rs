@@ -23,6 +23,8 @@ pub(super) struct Readout {
     pub components: Vec<usize>,
     /// Whether an output other than the time itself reads the time or the past.
     is_timed: bool,
+    /// Whether an output is the time itself.
+    pub has_time: bool,
 }
 
 impl Readout {
@@ -47,7 +49,8 @@ impl Readout {
         let reads_time = |&root: &Node| graph.variation(root).intersects(Variation::TIME | Variation::PAST);
         let is_timed =
             roots.iter().any(|root| reads_time(root) && graph.term(*root) != Term::Input(layout.time));
-        (Self { constants: stages.constants(graph), program, components, is_timed }, more)
+        let has_time = roots.iter().any(|&root| graph.term(root) == Term::Input(layout.time));
+        (Self { constants: stages.constants(graph), program, components, is_timed, has_time }, more)
     }
 
     /// The longest time over which a few samples can be trusted to show what the outputs do.

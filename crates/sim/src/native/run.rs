@@ -13,6 +13,7 @@ use super::history::History;
 use super::modes::Latch;
 use super::newton::Checkpoint;
 use super::readout::{Readout, Readouts};
+use super::stochastic::Counting;
 use crate::dual::Dual;
 use crate::engine::{Calm, Engine, EventMath, Kept, Root};
 use crate::error::Result;
@@ -66,6 +67,8 @@ pub(super) struct Run<'p> {
     pub history: Option<History>,
     /// Set if the run is to be reduced at any time.
     pub held: Option<HeldTotals<'p>>,
+    /// Set if the run is stochastic.
+    pub counting: Option<Counting<'p>>,
     pub evaluator: Evaluator,
     pub absolute_tolerances: &'p [f64],
     pub relative_tolerance: f64,
@@ -99,6 +102,7 @@ impl<'p> Run<'p> {
             latches: vec![Latch::default(); layout.modes.len()],
             history: None,
             held: None,
+            counting: None,
             evaluator: Evaluator { backend, kernels: FxHashMap::default(), outputs: Vec::new() },
             absolute_tolerances,
             relative_tolerance,
@@ -221,6 +225,10 @@ impl Engine for Run<'_> {
         outcome
     }
 
+    fn begin(&mut self) -> Result<()> {
+        self.begin_counting()
+    }
+
     fn set_time(&mut self, time: f64) -> Result<()> {
         self.slots[self.layout.time] = time;
         self.history = History::new(&self.code, &self.slots, None);
@@ -297,7 +305,8 @@ impl Engine for Run<'_> {
     }
 
     fn assign(&mut self, values: &[(Target, Dual)], kept: Kept) -> Result<()> {
-        self.jump(values, kept)
+        self.jump(values, kept)?;
+        self.round_counts()
     }
 
     fn set_inflow(&mut self, symbol: usize, rate: Dual) -> Result<()> {

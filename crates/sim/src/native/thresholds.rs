@@ -7,6 +7,14 @@ use super::run::Run;
 use crate::error::Result;
 
 impl Run<'_> {
+    /// Of the function of each switch. In a stochastic run the counts hold still.
+    fn switch_slopes(&mut self) -> &[f64] {
+        match self.network() {
+            Some(network) => self.constants(&network.slopes),
+            None => self.probe(|probes| &probes.slopes),
+        }
+    }
+
     pub fn arrive_at_thresholds(&mut self) -> Result<()> {
         self.cross_scheduled();
         let crossing: Vec<usize> =
@@ -14,7 +22,7 @@ impl Run<'_> {
         if crossing.is_empty() {
             return Ok(());
         }
-        let slopes = self.probe(|probes| &probes.slopes).to_vec();
+        let slopes = self.switch_slopes().to_vec();
         for switch in crossing {
             let (mode, direction) = (*self.mode(switch), self.latches[switch].crossing);
             let was_sliding = self.end_slide(switch);
@@ -46,7 +54,7 @@ impl Run<'_> {
         if waiting.is_empty() {
             return Ok(false);
         }
-        let slopes = self.probe(|probes| &probes.slopes).to_vec();
+        let slopes = self.switch_slopes().to_vec();
         let mut departures = Vec::new();
         for &switch in &waiting {
             let (threshold, direction) = (*self.mode(switch), self.direction(switch, slopes[switch]));
@@ -64,7 +72,9 @@ impl Run<'_> {
             return self.check_independence(&waiting).map(|()| false);
         }
         self.settle()?;
-        self.slide_where_pushed_back(&departures, &slopes)?;
+        if self.network().is_none() {
+            self.slide_where_pushed_back(&departures, &slopes)?;
+        }
         self.check_independence(&waiting).map(|()| true)
     }
 
@@ -91,7 +101,7 @@ impl Run<'_> {
         departures: &[(usize, f64, f64)],
         slopes_before: &[f64],
     ) -> Result<()> {
-        let mut slopes = self.probe(|probes| &probes.slopes).to_vec();
+        let mut slopes = self.switch_slopes().to_vec();
         for &(switch, threshold, direction) in departures {
             let is_pushed_back = slopes[switch] * direction < 0.0 && slopes[switch] != slopes_before[switch];
             if !is_pushed_back || *self.mode(switch) != threshold + direction {
@@ -99,13 +109,13 @@ impl Run<'_> {
             }
             // What turned the slope may be another switch that left at the same instant.
             self.set_mode(switch, threshold);
-            let on_threshold = self.probe(|probes| &probes.slopes)[switch];
+            let on_threshold = self.switch_slopes()[switch];
             let slide = Slide { switch, lower_mode: threshold.min(threshold + direction) as i64 };
             match self.code.sliding(slide).filter(|_| on_threshold != slopes[switch]) {
                 Some(code) => (self.code, self.latches[switch].is_on_threshold) = (code, true),
                 None => _ = self.set_mode(switch, threshold + direction),
             }
-            slopes = self.probe(|probes| &probes.slopes).to_vec();
+            slopes = self.switch_slopes().to_vec();
         }
         self.look_back();
         self.solve_algebraic_states().map(|_| ())
@@ -115,7 +125,7 @@ impl Run<'_> {
     /// crosses the switches that are within rounding of one, and says whether there were any.
     pub fn cross_imminent(&mut self, within: f64) -> bool {
         let (values, slopes) =
-            (self.probe(|probes| &probes.functions).to_vec(), self.probe(|probes| &probes.slopes).to_vec());
+            (self.probe(|probes| &probes.functions).to_vec(), self.switch_slopes().to_vec());
         let mut has_crossed = false;
         for (switch, (value, slope)) in values.into_iter().zip(slopes).enumerate() {
             if slope.is_finite() && self.cell(switch, value).excludes(value + within * slope) {

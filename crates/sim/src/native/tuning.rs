@@ -46,7 +46,9 @@ impl Tuning {
         };
         let backend = if settings.compiled { Backend::Compiled } else { Backend::Tape };
         let method = choose_method(code, settings)?;
-        let reduced = if settings.reduced.windows().is_empty() { None } else { model.reduced_code()? };
+        // Firings keep every total as it is, so a stochastic run has nothing to reduce.
+        let is_full = settings.reduced.windows().is_empty() || settings.method.is_stochastic();
+        let reduced = if is_full { None } else { model.reduced_code()? };
         let reduced = reduced.map(|code| (code, settings.reduced.clone()));
         Ok(Self {
             method,
