@@ -133,6 +133,7 @@ def _draw_panel(ax: Axes, series: list[Series], scales: Mapping[str, _Scale]) ->
         for lower, upper in one.bands:
             ax.fill_between(x, lower * factor, upper * factor, color=style["color"], alpha=0.2, linewidth=0)
         if one.line is not None:
+            style |= {"drawstyle": "steps-post"} if one.is_stepped else {}
             ax.plot(x, one.line * factor, label=f"{one.variable} {one.point}".rstrip(), **style)
 
     label_axes(ax, TIME, variables[0] if len(variables) == 1 else "value")

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 import xarray as xr
 
 from kinetra.result._layout import STATISTIC, TIME, Array, scan_dimensions
+from kinetra.result._methods import is_stepped, replicate_dimensions
 from kinetra.result._summary import summarize
 
 MOST_LINES = 10
@@ -23,6 +25,7 @@ class Series(NamedTuple):
     time: Array
     line: Array | None
     bands: list[tuple[Array, Array]]
+    is_stepped: bool
 
 
 class Style(NamedTuple):
@@ -38,8 +41,8 @@ class Style(NamedTuple):
 
 def series_of(ds: xr.Dataset) -> tuple[list[Series], str]:
     """The series of all variables, and what their lines and bands stand for."""
-    if STATISTIC not in ds.coords and np.prod([ds.sizes[name] for name in scan_dimensions(ds)]) > MOST_LINES:
-        ds = summarize(ds, None, ["median"], [0.05, 0.25, 0.75, 0.95])
+    if STATISTIC not in ds.coords and (pooled := _pooled_dimensions(ds)):
+        ds = summarize(ds, pooled, ["median"], [0.05, 0.25, 0.75, 0.95])
     style = _style([str(name) for name in ds[STATISTIC].values]) if STATISTIC in ds.dims else None
     dims = scan_dimensions(ds)
     series = []
@@ -48,8 +51,18 @@ def series_of(ds: xr.Dataset) -> tuple[list[Series], str]:
         name = ", ".join(name_of(ds, dim, index) for dim, index in zip(dims, position, strict=True))
         for variable, array in point.data_vars.items():
             if variable != TIME:
-                series.append(Series(str(variable), name, point[TIME].values, *_curves(array, style)))
+                curves = _curves(array, style)
+                series.append(Series(str(variable), name, point[TIME].values, *curves, is_stepped(ds)))
     return series, str(style or "")
+
+
+def _pooled_dimensions(ds: xr.Dataset) -> list[str]:
+    """None, the replicates or all: the first choice that leaves few enough lines."""
+    dims = scan_dimensions(ds)
+    for pooled in ([], replicate_dimensions(ds)):
+        if math.prod(ds.sizes[name] for name in dims if name not in pooled) <= MOST_LINES:
+            return pooled
+    return dims
 
 
 def name_of(ds: xr.Dataset, dim: str, index: int) -> str:

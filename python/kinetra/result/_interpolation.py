@@ -1,6 +1,7 @@
 """Linear interpolation of all runs of a result at once, with their jumps kept sharp.
 
 A jump is two rows with one time: the state before a change or an event, and the state after it.
+An exact stochastic run on a grid has steps in place of lines.
 """
 
 from collections.abc import Mapping
@@ -14,6 +15,7 @@ from kinetra import _core
 from kinetra._messages import warn
 from kinetra._quantities import Times, to_pairs
 from kinetra.result._layout import TIME, Array, row_dimension
+from kinetra.result._methods import is_stepped
 from kinetra.result._recording import unit_attribute
 from kinetra.result._selection import in_unit_of
 
@@ -65,7 +67,8 @@ def interpolate(ds: xr.Dataset, grid: Array) -> xr.Dataset:
             "the times of this result are not in order; interpolate the result that it came from"
         )
     runs = time.values.reshape(-1, time.shape[-1])
-    stencil = _stencil(np.where(np.isnan(runs), np.inf, runs), grid, ds.attrs.get("time_resolution", 0.0))
+    resolution = ds.attrs.get("time_resolution", 0.0)
+    stencil = _stencil(np.where(np.isnan(runs), np.inf, runs), grid, resolution, is_stepped(ds))
 
     def on_grid(variable: xr.Variable) -> xr.Variable:
         if rows not in variable.dims:
@@ -100,7 +103,7 @@ class _Stencil(NamedTuple):
         return np.where(np.isnan(self.weight), np.nan, line)
 
 
-def _stencil(time: Array, grid: Array, resolution: float) -> _Stencil:
+def _stencil(time: Array, grid: Array, resolution: float, is_held: bool) -> _Stencil:
     """`time` has one sorted line for each run, padded with infinity."""
     flat = time.ravel()
     first = np.arange(0, time.size, time.shape[1])[:, np.newaxis]
@@ -108,6 +111,8 @@ def _stencil(time: Array, grid: Array, resolution: float) -> _Stencil:
 
     lower = np.maximum(first + _count_up_to(time, grid) - 1, first)
     upper = np.where(flat[lower] < grid, np.minimum(lower + 1, last), lower)
+    if is_held:
+        lower = upper = np.where(flat[upper] <= grid + resolution, upper, lower)
     at_jump, row = _rows_at_jumps(time, grid, resolution)
     lower, upper = np.where(at_jump, row, lower), np.where(at_jump, row, upper)
 

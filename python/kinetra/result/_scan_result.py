@@ -117,6 +117,7 @@ class ScanResult:
 
         A time at a jump sees the state after it. A time that is listed twice sees the state before it
         first. A bare number is in the unit of the result's time, which is that of the model.
+        An exact stochastic run keeps the values of each row until the next.
         """
         from kinetra.result._interpolation import interpolate, to_grid
 
@@ -147,6 +148,7 @@ class ScanResult:
         """Draw the time courses, one panel for each unit.
 
         A few points of a scan are lines. Many points, and a summary, are a centre line with bands.
+        Replicates are pooled first, so that each of a few conditions keeps its own band.
         A scalar has a panel of its own, with a dot for each point over the first target of the longest
         dimension.
 

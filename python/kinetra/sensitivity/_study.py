@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from kinetra._messages import abridge, require_known, warn
 from kinetra.result import ScanResult
 from kinetra.result._layout import POINT, TIME, Array
+from kinetra.result._methods import is_random
 from kinetra.sensitivity._estimators import Record
 from kinetra.sensitivity._result import PARAMETER, RESERVED_NAMES, SensitivityResult, assemble
 from kinetra.simulation.sampling._design import RECORD_VERSION
@@ -79,6 +80,11 @@ class Study:
     ) -> None:
         if not isinstance(result, ScanResult):
             raise ValueError(f"sensitivity.{method} takes the result of Simulator.run, not {result!r:.80}")
+        if is_random(result.ds):
+            raise ValueError(
+                f"sensitivity.{method} would take the noise of the method `{result.attrs['method']}` for an "
+                'effect; add sampling.replicates(n), and analyse result.summary("replicate", "mean")'
+            )
         self._result = result
         self._dimension = _find_design(result, method, dimension)
         self.design: Record = result.attrs["designs"][self._dimension]

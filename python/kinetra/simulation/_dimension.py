@@ -95,6 +95,10 @@ class Dimension:
         return dimension
 
     @property
+    def _is_of_replicates(self) -> bool:
+        return not (self._values or self._simulations or self._models)
+
+    @property
     def id(self) -> str:
         """The name of the axis."""
         return self._id
@@ -155,6 +159,7 @@ class Dimension:
         parts = [repr(self._id), f"{len(self)} point{'s' * (len(self) != 1)}"]
         parts += [abridge(list(self._values))] if self._values else []
         parts += [name for name in ("simulations", "models") if getattr(self, f"_{name}")]
+        parts += ["replicates"] * self._is_of_replicates
         parts += [] if self._at is None else [f"at={show(self._at)}"]
         return f"Dimension({', '.join(parts)})"
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from kinetra.result._chunk import Frame
 from kinetra.result._layout import STATUS, TIME
+from kinetra.result._methods import REPLICATES
 from kinetra.simulator._job import Job
 
 
@@ -40,7 +41,7 @@ def frame_of(job: Job) -> Frame:
         coordinates[TIME] = (TIME, job.times)
 
     written_units = {simulation.time_unit for simulation in job.scan._simulations()}
-    attrs = {
+    attrs: dict[str, Any] = {
         **job.settings.provenance,
         "model": job.model.id,
         "method": job.settings.method,
@@ -53,5 +54,7 @@ def frame_of(job: Job) -> Frame:
     }
     if designs := {it.id: it.design for it in dimensions if it._design is not None}:
         attrs["designs"] = designs
+    if replicates := [it.id for it in dimensions if it._is_of_replicates]:
+        attrs[REPLICATES] = replicates
     sizes = {dimension.id: len(dimension) for dimension in dimensions}
     return Frame(sizes, coordinates, list(series), list(job.scalars), job.is_flagged, attrs)

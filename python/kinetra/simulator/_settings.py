@@ -68,6 +68,7 @@ _IGNORED: _Readers = {
     "jit_optimization": _to_level,
 }
 _READERS = _USED | _IGNORED
+_ONLY_DETERMINISTIC = {"initial_time_step", "minimum_time_step", "maximum_bdf_order", "reduced"}
 _SEED_BITS = 53
 """Of a drawn seed: too many to repeat, and few enough to survive as a float in a table."""
 
@@ -101,7 +102,7 @@ class Settings:
         require_known("setting", settings, _READERS)
         values = self.values | {name: _READERS[name](value, name) for name, value in settings.items()}
 
-        used = {name: value for name, value in values.items() if name in _USED} | {"method": self.method}
+        used = {name: values[name] for name in self._meaningful & values.keys()} | {"method": self.method}
         if self.seed is not None:
             used["seed"] = self.seed
         if self.engine != NATIVE:
@@ -112,6 +113,15 @@ class Settings:
         self.native = _core.Settings(used | {"absolute_tolerance": absolute._native})
         self.values = values
         self._ignored: frozenset[str] | None = None
+
+    @property
+    def _meaningful(self) -> set[str]:
+        return _USED.keys() - (_ONLY_DETERMINISTIC if self.method in STOCHASTIC else set())
+
+    @property
+    def user(self) -> str:
+        """What takes or ignores the settings, for a message."""
+        return f"the method `{self.method}`" if self.method in STOCHASTIC else f"the {self.engine} engine"
 
     @property
     def draws_seeds(self) -> bool:
@@ -133,7 +143,7 @@ class Settings:
         """The settings that were given, and that the engine has no use for."""
         if self._ignored is None:
             given = self.values.keys() | ({"method"} if self.method != "auto" else set())
-            used = {*_USED, "method"} if self.engine == NATIVE else used_settings(self.engine)
+            used = {*self._meaningful, "method"} if self.engine == NATIVE else used_settings(self.engine)
             self._ignored = frozenset(given - used)
         return self._ignored
 

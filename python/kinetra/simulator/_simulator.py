@@ -104,7 +104,7 @@ class Simulator:
         unit. `maximum_num_steps` and `maximum_bdf_order` limit the integrator. `reduced` computes the
         dependent species from the totals of the moieties: `True`, or windows `[(start, end), ...]`. `stiff`,
         `variable_step_size`, `maximum_adams_order` and `jit_optimization` have no effect on the native
-        engine. A setting that an engine has no use for warns once for each model.
+        engine. A setting that an engine or a method has no use for warns once for each model.
         """
         self._settings.update(settings)
 
@@ -238,10 +238,11 @@ class Simulator:
         """The loaded model, after a warning for each setting without effect that is new to it."""
         model = source if isinstance(source, Model) else self.load(source)
         self._check(model)
-        engine, ignored = self._settings.engine, self._settings.ignored
-        if ignored and (new := ignored - model._ignored_settings.setdefault(engine, frozenset())):
-            model._ignored_settings[engine] |= new
-            warn(f"the {engine} engine ignores the settings that it has no use for: {', '.join(sorted(new))}")
+        if ignored := self._settings.ignored:
+            user = self._settings.user
+            if new := ignored - model._ignored_settings.setdefault(user, frozenset()):
+                model._ignored_settings[user] |= new
+                warn(f"{user} ignores the settings that it has no use for: {', '.join(sorted(new))}")
         return model
 
     def _check(self, model: Model) -> None:

@@ -9,7 +9,7 @@ use super::options::{ColumnOptions, IntegratorOptions, OutputOptions, Simulation
 use super::report::{Report, Table};
 use super::scan::Scan;
 use super::{console, load_model};
-use crate::{Interrupt, Plan, Result};
+use crate::{Interrupt, Method, Plan, Result};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -67,6 +67,7 @@ impl Simulate {
             simulation: &simulation,
             table: &table,
             plotted: self.columns.plotted(&model)?,
+            is_stepped: settings.method == Method::Ssa && plan.is_gridded(),
         };
         destinations.iter().try_for_each(|destination| report.write(destination, interrupt))?;
         Ok(table)

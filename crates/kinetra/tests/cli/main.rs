@@ -12,3 +12,4 @@ mod outputs;
 mod scan;
 mod shell;
 mod simulate;
+mod stochastic;

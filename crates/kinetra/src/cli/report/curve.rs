@@ -29,6 +29,14 @@ impl Curve {
         Self { name, points: points.collect(), style: Style::Line }
     }
 
+    /// Makes a plain line keep each value until the next point.
+    pub fn hold_values(&mut self) {
+        if let Style::Line = self.style {
+            let steps = self.points.windows(2).flat_map(|pair| [pair[0], (pair[1].0, pair[0].1)]);
+            self.points = steps.chain(self.points.last().copied()).collect();
+        }
+    }
+
     /// All values that are drawn.
     pub fn values(&self) -> impl Iterator<Item = f64> {
         let ends = self.band().iter().flat_map(|&(low, high)| [low, high]);

@@ -52,6 +52,8 @@ pub(super) struct Report<'a> {
     pub simulation: &'a Simulation,
     pub table: &'a Table,
     pub plotted: Vec<String>,
+    /// Whether each value holds until the next row.
+    pub is_stepped: bool,
 }
 
 impl Report<'_> {
@@ -64,7 +66,10 @@ impl Report<'_> {
     }
 
     fn draw(&self, image: Image, scale: Scale) -> io::Result<Vec<u8>> {
-        let panels = panels::of(self.table, &self.plotted, scale);
+        let mut panels = panels::of(self.table, &self.plotted, scale);
+        if self.is_stepped {
+            panels.iter_mut().flat_map(|panel| &mut panel.curves).for_each(Curve::hold_values);
+        }
         if panels.is_empty() {
             return Err(io::Error::other(
                 "there is nothing to plot but the time; name columns with --select",

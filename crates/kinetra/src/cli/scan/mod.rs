@@ -123,7 +123,7 @@ impl Scan {
         let table = self.execute(&plan, &settings, interrupt)?;
         warn_of_points(&plan, &table);
 
-        let results = Results::new(&design, &plan, columns, table)?;
+        let results = Results::new(&design, &plan, columns, table, settings.method)?;
         let title = console::one_line(model.name().unwrap_or(model.id()));
         destinations.iter().try_for_each(|destination| {
             destination.write(interrupt, |out: &mut dyn Write| match &destination.content {

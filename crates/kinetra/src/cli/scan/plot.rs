@@ -55,7 +55,10 @@ fn over_time(results: &Results, series: &Column, scale: Scale) -> Panel {
             banded(name, rows.collect())
         }
     };
-    let curves = groups(results, None).into_iter().map(curve).collect();
+    let mut curves: Vec<Curve> = groups(results, None).into_iter().map(curve).collect();
+    if results.is_stepped {
+        curves.iter_mut().for_each(Curve::hold_values);
+    }
     Panel::over_time(curves, results.time.unit.as_ref(), (&series.name, series.unit.as_ref()), scale)
 }
 

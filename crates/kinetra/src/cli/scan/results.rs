@@ -5,7 +5,7 @@ use kinetra_analysis::scan::{ScanPlan, ScanTable};
 use super::design::{Axis, Design, REPLICATE};
 use crate::cli::options::ColumnOptions;
 use crate::cli::report::{Conversion, Scale};
-use crate::{Error, Result, Unit};
+use crate::{Error, Method, Result, Unit};
 
 /// The names and units of the time, the scanned targets, the series and the scalars, in this order.
 pub(super) struct Columns {
@@ -61,11 +61,19 @@ pub(super) struct Results<'s> {
     /// By point.
     pub scalars: Vec<Column>,
     pub failures: Vec<(usize, Error)>,
+    /// Whether each value of a series holds until the next row.
+    pub is_stepped: bool,
     rows: usize,
 }
 
 impl<'s> Results<'s> {
-    pub fn new(design: &'s Design, plan: &'s ScanPlan, columns: Columns, table: ScanTable) -> Result<Self> {
+    pub fn new(
+        design: &'s Design,
+        plan: &'s ScanPlan,
+        columns: Columns,
+        table: ScanTable,
+        method: Method,
+    ) -> Result<Self> {
         let given = design
             .axes
             .iter()
@@ -101,6 +109,7 @@ impl<'s> Results<'s> {
             series: all.by_ref().take(plan.series().len()).collect(),
             scalars: all.collect(),
             failures: table.failures,
+            is_stepped: method == Method::Ssa && plan.times().is_some(),
             rows: table.rows,
         })
     }
