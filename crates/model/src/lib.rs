@@ -36,7 +36,7 @@ use kinetra_sbml::Document;
 use kinetra_units::Unit;
 
 pub use calculus::{Calculus, Motion, Mover};
-pub use channels::{Channel, Channels};
+pub use channels::{Channel, Channels, ReactionChannels};
 pub use conservation::{Conservation, Dependent, Moiety, Network};
 pub use equations::{Constraint, Equations, Event};
 pub use error::ModelError;

@@ -1,6 +1,6 @@
 //! The table of everything in a model that has a value.
 
-use kinetra_sbml::{Document, InitialValue, Parameter, Position};
+use kinetra_sbml::{Document, InitialValue, Parameter, Position, Reaction};
 use kinetra_units::Unit;
 use rustc_hash::FxHashMap;
 
@@ -64,6 +64,8 @@ pub struct Symbol {
     /// The flags of a reaction.
     pub(crate) is_reversible: bool,
     pub(crate) is_fast: bool,
+    /// The reactants and the products of a reversible reaction that are constant or on the boundary.
+    pub(crate) pools: [Vec<usize>; 2],
     pub(crate) position: Position,
 }
 
@@ -83,6 +85,7 @@ impl Symbol {
             constant: false,
             is_reversible: false,
             is_fast: false,
+            pools: Default::default(),
             position,
         }
     }
@@ -140,7 +143,13 @@ impl Symbols {
         for reaction in &document.reactions {
             let symbol = Symbol::new(&reaction.id, &reaction.name, Kind::Reaction, reaction.position);
             let (is_reversible, is_fast) = (reaction.reversible, reaction.fast);
-            symbols.add(Symbol { is_reversible, is_fast, ..symbol.with_value(None, &rate_unit, true) });
+            let pools = if is_reversible { symbols.pools(reaction, document) } else { Default::default() };
+            symbols.add(Symbol {
+                is_reversible,
+                is_fast,
+                pools,
+                ..symbol.with_value(None, &rate_unit, true)
+            });
             for parameter in &reaction.local_parameters {
                 let id = format!("{}.{}", reaction.id, parameter.id);
                 symbols.add(Symbol {
@@ -158,6 +167,16 @@ impl Symbols {
             }
         }
         Ok(symbols)
+    }
+
+    fn pools(&self, reaction: &Reaction, document: &Document) -> [Vec<usize>; 2] {
+        let is_pool = |symbol: &usize| {
+            let species =
+                symbol.checked_sub(document.compartments.len()).and_then(|it| document.species.get(it));
+            species.is_some_and(|it| it.boundary_condition || it.constant)
+        };
+        [&reaction.reactants, &reaction.products]
+            .map(|side| side.iter().filter_map(|it| self.find(&it.species)).filter(is_pool).collect())
     }
 
     fn add(&mut self, symbol: Symbol) {

@@ -16,7 +16,7 @@ class LayoutEntry:
     initial: bool
     """Whether it is the value after the initialization, and so constant over a run."""
     intensive: bool
-    """Whether it is a concentration or the rate of one."""
+    """Whether it is a concentration, or the rate or the noise of one."""
     value_type: str
     """What it measures, such as `"value"`, `"rate"`, `"flux"` or `"event root"`."""
     simulation_type: str | None

@@ -21,6 +21,18 @@ def test_a_particle_flux_counts_events_of_the_reaction(decay):
     assert decay.unit_of("particleFlux(loss)") == "count/min"
 
 
+def test_a_propensity_and_a_noise_term_have_units(decay):
+    assert decay.loaded_value("propensity(loss)") == pytest.approx(6.02214179e20, rel=1e-14)
+    assert decay.loaded_value("noise(S)") == pytest.approx(6.02214179e20**-0.5, rel=1e-14, abs=0)
+    entries = [entry for entry in decay.layout() if "noise" in entry.value_type]
+    assert [(entry.selection, entry.unit) for entry in entries] == [
+        ("noise(S)", "mmol/min^0.5"),
+        ("noise([S])", "mmol/l/min^0.5"),
+        ("noise(loss)", "mmol/min^0.5"),
+        ("particleNoise(loss)", "count/min^0.5"),
+    ]
+
+
 def test_each_point_of_a_scan_has_its_own_initial_values(simulator, decay):
     amounts = np.arange(1.0, 21.0)
     scan = Scan(Simulation(end=10, steps=2), [Dimension("start", values={"S": amounts})])

@@ -4,7 +4,6 @@ mod particles;
 mod split;
 
 use kinetra_expr::{Binary, Node, Variation};
-use rustc_hash::FxHashMap;
 
 use crate::Structure;
 use crate::equations::Equations;
@@ -13,7 +12,7 @@ use crate::roles::Role;
 use crate::symbols::{Kind, Symbol, Symbols};
 use crate::turnover::Flow;
 use particles::{Scales, scales};
-use split::{Sides, has_minus_sign, split};
+use split::{Sides, split};
 
 /// One direction of a reaction.
 #[derive(Clone, Debug)]
@@ -39,6 +38,17 @@ pub struct Channels {
     pub list: Vec<Channel>,
     /// By state, the particles in one unit of its slot. `None` for a state that no reaction moves.
     pub particles: Vec<Option<f64>>,
+}
+
+/// The channels of one reaction.
+#[derive(Clone, Debug)]
+pub struct ReactionChannels {
+    /// The symbol of the reaction.
+    pub symbol: usize,
+    /// The forward channel and any backward one, or why it has none.
+    pub channels: Result<Vec<Channel>>,
+    /// The symbol of each species that it moves, and the amount of that per extent.
+    pub weights: Vec<(usize, Node)>,
 }
 
 impl Channel {
@@ -97,10 +107,15 @@ impl Equations {
         Ok(channels)
     }
 
-    /// By the symbol of each reaction, its forward channel and any backward one, or why it has none.
-    pub fn channels_by_reaction(&mut self, structure: &Structure) -> FxHashMap<usize, Result<Vec<Channel>>> {
-        let flows = self.flows_by_reaction(&structure.symbols).into_iter();
-        flows.map(|(it, flows)| (it, self.directions(it, &flows, structure).map(|found| found.0))).collect()
+    /// Each reaction by itself, whether or not the model can have a stochastic run.
+    pub fn channels_by_reaction(&mut self, structure: &Structure) -> Vec<ReactionChannels> {
+        let reactions = self.flows_by_reaction(&structure.symbols);
+        let describe = |(symbol, flows): (usize, Vec<Flow>)| ReactionChannels {
+            symbol,
+            channels: self.directions(symbol, &flows, structure).map(|found| found.0),
+            weights: flows.iter().map(|flow| (flow.species, flow.weight(&mut self.graph))).collect(),
+        };
+        reactions.into_iter().map(describe).collect()
     }
 
     fn flows_by_reaction(&self, symbols: &Symbols) -> Vec<(usize, Vec<Flow>)> {
@@ -115,7 +130,7 @@ impl Equations {
         flows: &[Flow],
         structure: &Structure,
     ) -> Result<(Vec<Channel>, Scales)> {
-        let (Structure { symbols, layout, .. }, graph) = (structure, &mut self.graph);
+        let Structure { symbols, layout, .. } = structure;
         let Symbol { id, position, is_fast, is_reversible, .. } = &symbols[reaction];
         if *is_fast {
             let message = format!(
@@ -125,16 +140,15 @@ impl Equations {
             return Err(ModelError::new(*position, message));
         }
         let scales = scales(reaction, flows, structure)?;
-        let (mut sides, mut jumps) = (Sides::default(), Vec::new());
-        for (flow, particles) in flows.iter().zip(&scales.particles) {
+        let sides = is_reversible.then(|| Sides::new(self, &symbols[reaction], flows));
+        let (graph, law) = (&mut self.graph, self.values[reaction]);
+        let jump = |(flow, particles): (&Flow, &f64)| {
             let (slot, weight) =
                 (symbols[flow.species].slot.expect("a reacting species is stored"), flow.weight(graph));
-            if has_minus_sign(graph, weight) { &mut sides.reactants } else { &mut sides.products }.push(slot);
-            let jump = graph.with_number(Binary::Mul, weight, particles / scales.firings);
-            jumps.push((slot - layout.states.start, jump));
-        }
-        let law = self.values[reaction];
-        let parts = if *is_reversible { split(graph, law, &sides) } else { None };
+            (slot - layout.states.start, graph.with_number(Binary::Mul, weight, particles / scales.firings))
+        };
+        let jumps: Vec<_> = flows.iter().zip(&scales.particles).map(jump).collect();
+        let parts = sides.and_then(|sides| split(graph, law, &sides));
         let rates = parts.map_or_else(|| vec![law], Vec::from);
         let channel = |(rate, is_backward): (Node, bool)| Channel {
             reaction,

@@ -6,14 +6,36 @@
 
 use kinetra_expr::{Binary, Graph, Node, Term, Unary};
 
+use crate::equations::Equations;
+use crate::symbols::Symbol;
+use crate::turnover::Flow;
+
 /// How many nodes the search may visit in one law. It bounds the depth of the recursion too.
 const MOST_VISITS: usize = 1000;
 
-/// The slots of the species that a reaction moves.
-#[derive(Default)]
+/// The amounts and concentrations of the species of a reaction, without its catalysts.
 pub(super) struct Sides {
-    pub reactants: Vec<usize>,
-    pub products: Vec<usize>,
+    reactants: Vec<Node>,
+    products: Vec<Node>,
+    moves_product: bool,
+}
+
+impl Sides {
+    pub fn new(equations: &mut Equations, reaction: &Symbol, flows: &[Flow]) -> Self {
+        let (graph, pools) = (&mut equations.graph, &reaction.pools);
+        let mut species = [0, 1].map(|side| {
+            pools[side].iter().copied().filter(|it| !pools[1 - side].contains(it)).collect::<Vec<_>>()
+        });
+        let pooled_products = species[1].len();
+        for flow in flows {
+            let weight = flow.weight(graph);
+            species[usize::from(!has_minus_sign(graph, weight))].push(flow.species);
+        }
+        let moves_product = species[1].len() > pooled_products;
+        let nodes = |it: usize| [Some(equations.values[it]), equations.concentrations[it]];
+        let [reactants, products] = species.map(|side| side.into_iter().flat_map(nodes).flatten().collect());
+        Self { reactants, products, moves_product }
+    }
 }
 
 /// `[forward, backward]`, whose difference is `law`.
@@ -24,7 +46,7 @@ pub(super) fn split(graph: &mut Graph, law: Node, sides: &Sides) -> Option<[Node
 }
 
 /// Whether `node` is written with a minus sign in front.
-pub(super) fn has_minus_sign(graph: &Graph, node: Node) -> bool {
+fn has_minus_sign(graph: &Graph, node: Node) -> bool {
     let is_minus = |&factor: &Node| match graph.term(factor) {
         Term::Number(bits) => f64::from_bits(bits) < 0.0,
         term => matches!(term, Term::Unary(Unary::Neg, _)),
@@ -138,13 +160,15 @@ impl Splitter<'_> {
     /// What is subtracted reads a product. Or else the difference is where the law reads its reactants, as in an
     /// exchange with a constant pool or in `kf*A - kr*(total - A)`.
     fn evidence(&self, added: &[Node], subtracted: &[Node], context: Context) -> usize {
-        let Sides { reactants, products } = self.sides;
-        let reads = |terms, slots: &[usize]| self.graph.inputs(terms).iter().any(|slot| slots.contains(slot));
+        let Sides { reactants, products, moves_product } = self.sides;
+        let reads = |terms, species: &[Node]| {
+            self.graph.post_order(terms, |_| true).iter().any(|it| species.contains(it))
+        };
         let is_driven = reads(added, reactants);
         if reads(subtracted, products) {
             return 2 + usize::from(is_driven);
         }
-        let has_source = products.is_empty() || reads(subtracted, reactants);
+        let has_source = !moves_product || reads(subtracted, reactants);
         usize::from(is_driven && has_source && !context.has_reactant_factor)
     }
 
@@ -159,7 +183,7 @@ impl Splitter<'_> {
         while let Some(node) = open.pop().filter(|_| self.visits <= MOST_VISITS) {
             self.visits += 1;
             match self.graph.term(node) {
-                Term::Input(slot) if self.sides.reactants.contains(&slot) => return true,
+                _ if self.sides.reactants.contains(&node) => return true,
                 Term::Binary(Binary::Mul, a, b) | Term::Select(_, a, b) => open.extend([a, b]),
                 Term::Binary(Binary::Div | Binary::Pow, a, _) | Term::Unary(Unary::Sqrt, a) => open.push(a),
                 _ => {}

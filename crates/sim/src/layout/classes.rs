@@ -37,6 +37,10 @@ classes! {
         TotalMass "total mass",
         /// 1 while the trigger of an event holds, else 0.
         EventTrigger "event trigger",
+        /// The standard deviation that firings add to an amount, a concentration or an extent, per root of time.
+        Noise "noise",
+        /// The same for the number of a reaction's firings.
+        ParticleNoise "particle noise",
         /// The delay that an event would get now.
         EventDelay "event delay",
         /// The priority that an event would get now.
@@ -47,6 +51,8 @@ classes! {
         EventRoot "event root",
         /// 1 while that comparison holds, else 0.
         EventRootState "event root state",
+        /// How often one direction of a reaction fires per time.
+        Propensity "propensity",
         /// The amount of a dependent species, from the totals and the independent species.
         DependentMass "dependent mass",
         /// The value of a `piecewise`, `floor`, `ceiling`, `rem` or `quotient`.
@@ -102,18 +108,21 @@ classes! {
 
 impl ValueType {
     /// In the order of a layout.
-    pub(crate) const ALL: [Self; 16] = [
+    pub(crate) const ALL: [Self; 19] = [
         Self::Value,
         Self::Rate,
         Self::ParticleFlux,
         Self::Flux,
         Self::TotalMass,
         Self::EventTrigger,
+        Self::Noise,
+        Self::ParticleNoise,
         Self::EventDelay,
         Self::EventPriority,
         Self::EventAssignment,
         Self::EventRoot,
         Self::EventRootState,
+        Self::Propensity,
         Self::DependentMass,
         Self::Discontinuity,
         Self::DelayValue,
@@ -129,11 +138,14 @@ impl ValueType {
             Self::ParticleFlux => "particleFlux",
             Self::TotalMass => "totalMass",
             Self::EventTrigger => "eventTrigger",
+            Self::Noise => "noise",
+            Self::ParticleNoise => "particleNoise",
             Self::EventDelay => "eventDelay",
             Self::EventPriority => "eventPriority",
             Self::EventAssignment => "eventAssignment",
             Self::EventRoot => "eventRoot",
             Self::EventRootState => "eventRootState",
+            Self::Propensity => "propensity",
             Self::DependentMass => "dependentMass",
             Self::Discontinuity => "discontinuity",
             Self::DelayValue => "delayValue",

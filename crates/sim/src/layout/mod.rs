@@ -3,7 +3,7 @@
 mod classes;
 mod readings;
 
-use kinetra_model::{Form, Kind, Role, Target};
+use kinetra_model::{Kind, Role};
 use kinetra_units::Unit;
 use rustc_hash::FxHashSet;
 
@@ -22,7 +22,7 @@ pub struct LayoutEntry {
     pub id: String,
     /// Whether it is the value after the initialization, and so constant over a run.
     pub initial: bool,
-    /// Whether it is a concentration or the rate of one.
+    /// Whether it is a concentration, or the rate or the noise of one.
     pub intensive: bool,
     /// What it measures.
     pub value_type: ValueType,
@@ -72,9 +72,14 @@ impl Lister<'_> {
     }
 
     /// Species come first in each class but that of the rate rules, where they border on the reacting ones.
-    fn rank(&self, reading: Reading) -> (Option<SimulationType>, isize) {
+    fn rank(&self, reading: Reading) -> impl Ord {
         let (class, entity) = (self.simulation_type(reading), reading.entity_type(self.model) as isize);
-        (class, if class == Some(SimulationType::Ode) { -entity } else { entity })
+        (
+            class.is_none(),
+            reading.is_intensive(),
+            class,
+            if class == Some(SimulationType::Ode) { -entity } else { entity },
+        )
     }
 
     fn simulation_type(&self, reading: Reading) -> Option<SimulationType> {
@@ -100,16 +105,12 @@ impl Lister<'_> {
             selection: selection.text(model),
             id: reading.symbol().map_or_else(|| reading.subject(model), |it| model.symbols()[it].id.clone()),
             initial: selection.is_initial(),
-            intensive: matches!(
-                reading,
-                Reading::Value(Target { form: Form::Concentration, .. })
-                    | Reading::Rate(Target { form: Form::Concentration, .. })
-            ),
+            intensive: reading.is_intensive(),
             value_type: reading.value_type(model),
             simulation_type: self.simulation_type(reading),
             entity_type: reading.entity_type(model),
             unit: reading.unit(model),
-            unavailable: reading.obstacle(model).map(String::from),
+            unavailable: reading.obstacle(model),
         }
     }
 }

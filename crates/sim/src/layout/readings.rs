@@ -1,6 +1,6 @@
 //! The readings of each type that a model has, and the classes of a reading.
 
-use kinetra_model::{Event, Form, Kind, Target};
+use kinetra_model::{Event, Form, Kind, Role, Target};
 
 use super::{EntityType, ValueType};
 use crate::model::Model;
@@ -37,6 +37,22 @@ impl ValueType {
             Self::Flux => of_symbols(is_reaction, Reading::Value),
             Self::TotalMass => moieties().map(Reading::TotalMass).collect(),
             Self::EventTrigger => of_events(|_| 1, |event, _| Reading::EventTrigger(event)),
+            Self::Noise => {
+                let is_moved =
+                    |&it: &usize| (Role::RateRule..=Role::Equilibrated).contains(&symbols[it].role);
+                let extensive = (0..symbols.len()).filter(is_moved).map(|symbol| (symbol, Form::Extensive));
+                let species = extensive.clone().filter(|it| symbols[it.0].kind == Kind::Species);
+                let states = extensive.chain(species.map(|it| (it.0, Form::Concentration)));
+                let states = states.map(|(symbol, form)| Reading::Noise(Target { symbol, form }));
+                states.chain(of_symbols(is_reaction, Reading::Noise)).collect()
+            }
+            Self::ParticleNoise => of_symbols(is_reaction, |it| Reading::ParticleNoise(it.symbol)),
+            Self::Propensity => {
+                let both =
+                    |reaction| [false, true].map(|is_backward| Reading::Propensity { reaction, is_backward });
+                let exists = |&reading: &Reading| model.compiled().fluctuations().get(reading).is_some();
+                (0..symbols.len()).flat_map(both).filter(exists).collect()
+            }
             Self::EventDelay => of_events(|it| it.delay.iter().len(), |event, _| Reading::EventDelay(event)),
             Self::EventPriority => {
                 of_events(|it| it.priority.iter().len(), |event, _| Reading::EventPriority(event))
@@ -64,11 +80,14 @@ impl Reading {
             Self::ParticleFlux(_) => ValueType::ParticleFlux,
             Self::TotalMass(_) => ValueType::TotalMass,
             Self::EventTrigger(_) => ValueType::EventTrigger,
+            Self::Noise(_) => ValueType::Noise,
+            Self::ParticleNoise(_) => ValueType::ParticleNoise,
             Self::EventDelay(_) => ValueType::EventDelay,
             Self::EventPriority(_) => ValueType::EventPriority,
             Self::EventAssignment(..) => ValueType::EventAssignment,
             Self::EventRoot(..) => ValueType::EventRoot,
             Self::EventRootState(..) => ValueType::EventRootState,
+            Self::Propensity { .. } => ValueType::Propensity,
             Self::DependentMass(_) => ValueType::DependentMass,
             Self::Discontinuity(_) => ValueType::Discontinuity,
             Self::DelayValue(_) => ValueType::DelayValue,
@@ -80,15 +99,17 @@ impl Reading {
     pub(super) fn entity_type(self, model: &Model) -> EntityType {
         match self {
             Self::Time | Self::RateOfTime => EntityType::Model,
-            Self::Value(target) | Self::Rate(target) => match model.symbols()[target.symbol].kind {
-                Kind::Species => EntityType::Species,
-                Kind::Compartment => EntityType::Compartment,
-                Kind::Parameter => EntityType::Parameter,
-                Kind::LocalParameter => EntityType::LocalParameter,
-                Kind::Reaction => EntityType::Reaction,
-                Kind::SpeciesReference => EntityType::SpeciesReference,
-            },
-            Self::ParticleFlux(_) => EntityType::Reaction,
+            Self::Value(target) | Self::Rate(target) | Self::Noise(target) => {
+                match model.symbols()[target.symbol].kind {
+                    Kind::Species => EntityType::Species,
+                    Kind::Compartment => EntityType::Compartment,
+                    Kind::Parameter => EntityType::Parameter,
+                    Kind::LocalParameter => EntityType::LocalParameter,
+                    Kind::Reaction => EntityType::Reaction,
+                    Kind::SpeciesReference => EntityType::SpeciesReference,
+                }
+            }
+            Self::ParticleFlux(_) | Self::ParticleNoise(_) | Self::Propensity { .. } => EntityType::Reaction,
             Self::TotalMass(_) | Self::DependentMass(_) => EntityType::Moiety,
             Self::EventTrigger(_) | Self::EventDelay(_) | Self::EventPriority(_) => EntityType::Event,
             Self::EventAssignment(..) | Self::EventRoot(..) | Self::EventRootState(..) => EntityType::Event,
@@ -101,10 +122,17 @@ impl Reading {
     /// The symbol that it is of, if any.
     pub(super) fn symbol(self) -> Option<usize> {
         match self {
-            Self::Value(Target { symbol, .. }) | Self::Rate(Target { symbol, .. }) => Some(symbol),
-            Self::ParticleFlux(symbol) | Self::TransitionTime(symbol) => Some(symbol),
+            Self::Value(target) | Self::Rate(target) | Self::Noise(target) => Some(target.symbol),
+            Self::ParticleFlux(symbol) | Self::ParticleNoise(symbol) | Self::TransitionTime(symbol) => {
+                Some(symbol)
+            }
+            Self::Propensity { reaction, .. } => Some(reaction),
             _ => None,
         }
+    }
+
+    pub(super) fn is_intensive(self) -> bool {
+        matches!(self, Self::Value(it) | Self::Rate(it) | Self::Noise(it) if it.form == Form::Concentration)
     }
 
     /// The same for the concentration, if it is a value or a rate of a species.

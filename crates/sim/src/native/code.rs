@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::derivatives::DerivativeCode;
 use super::expressions::Derivatives;
+use super::fluctuations::Fluctuations;
 use super::lower::{Stages, probe};
 use super::stochastic::Networks;
 use super::watch::WatchCode;
@@ -31,6 +32,7 @@ pub(crate) struct Compiled {
     /// The states that the rates divide by.
     pub(super) in_denominators: Vec<usize>,
     pub code: Arc<Code>,
+    pub(super) fluctuations: OnceLock<Fluctuations>,
     pub(super) derivative_code: OnceLock<DerivativeCode>,
     pub(super) networks: Networks,
 }
@@ -46,6 +48,7 @@ impl Compiled {
             initial: probe(&structure.initial.graph, &computed),
             in_denominators,
             code: Arc::new(code),
+            fluctuations: OnceLock::new(),
             derivative_code: OnceLock::new(),
             networks: Networks::default(),
             structure,

@@ -139,12 +139,37 @@ impl<'a> Copier<'a> {
                 return Some(graph.sub(above, below));
             }
             Reading::EventRootState(event, index) => events[event].comparisons[index].holds,
+            Reading::Noise(_) | Reading::ParticleNoise(_) | Reading::Propensity { .. } => {
+                return self.fluctuation(graph, reading);
+            }
             Reading::DependentMass(moiety) => return self.dependent_mass(graph, moiety),
             Reading::Discontinuity(excerpt) | Reading::DelayValue(excerpt) => excerpts[excerpt].value,
             Reading::DelayLag(excerpt) => excerpts[excerpt].lag?,
             Reading::TransitionTime(species) => return self.transition_time(graph, species),
         };
         Some(self.copy(graph, original))
+    }
+
+    /// `None` also if it reads a mode that slides.
+    fn fluctuation(&mut self, graph: &mut Graph, reading: Reading) -> Option<Node> {
+        let (Code { layout, equations, slides, .. }, source) =
+            (self.code, self.model.compiled().fluctuations());
+        let root = source.get(reading)?.ok()?;
+        let mut inputs = FxHashMap::default();
+        for slot in source.graph.inputs(&[root]) {
+            if slides.iter().any(|slide| layout.modes.start + slide.switch == slot) {
+                return None;
+            }
+            // In the reduced model the slot of a species may hold a total.
+            let species =
+                layout.symbol_at(slot).filter(|&it| self.model.symbols()[it].role == Role::Reacting);
+            let input = match species {
+                Some(species) => self.copy(graph, equations.values[species]),
+                None => self.slot(graph, slot),
+            };
+            inputs.insert(slot, input);
+        }
+        Some(graph.import(&source.graph, root, |slot| inputs[&slot]))
     }
 
     /// The weighted sum of the amounts of symbols.

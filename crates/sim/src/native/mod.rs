@@ -12,6 +12,7 @@ mod diagnosis;
 mod dynamics;
 mod entanglement;
 mod expressions;
+mod fluctuations;
 mod held_totals;
 mod history;
 mod integrator;

@@ -1,6 +1,6 @@
 //! The values that a model has at an instant, their units, and why some cannot be computed.
 
-use kinetra_model::{Form, Role, Structure, Target};
+use kinetra_model::{Form, Kind, Role, Structure, Target};
 use kinetra_units::Unit;
 
 use crate::model::Model;
@@ -15,11 +15,14 @@ pub(crate) enum Reading {
     ParticleFlux(usize),
     TotalMass(usize),
     EventTrigger(usize),
+    Noise(Target),
+    ParticleNoise(usize),
     EventDelay(usize),
     EventPriority(usize),
     EventAssignment(usize, usize),
     EventRoot(usize, usize),
     EventRootState(usize, usize),
+    Propensity { reaction: usize, is_backward: bool },
     DependentMass(usize),
     Discontinuity(usize),
     DelayValue(usize),
@@ -34,14 +37,21 @@ impl Reading {
 
     /// `None` unless all that it derives from is declared.
     pub fn unit(self, model: &Model) -> Option<Unit> {
-        let Structure { symbols, time_unit, .. } = model.structure();
+        let Structure { symbols, time_unit, extent_unit, .. } = model.structure();
+        let count = || Unit::parse("count").ok();
+        let per_root_of_time = |unit: Option<Unit>| Some(&unit? / &time_unit.as_ref()?.powf(0.5));
         match self {
             Self::Time | Self::EventDelay(_) | Self::DelayLag(_) | Self::TransitionTime(_) => {
                 time_unit.clone()
             }
             Self::Value(target) => symbols.unit_of(target),
             Self::Rate(target) => Some(&symbols.unit_of(target)? / time_unit.as_ref()?),
-            Self::ParticleFlux(_) => Some(&Unit::parse("count").ok()? / time_unit.as_ref()?),
+            Self::ParticleFlux(_) | Self::Propensity { .. } => Some(&count()? / time_unit.as_ref()?),
+            Self::Noise(target) if symbols[target.symbol].kind == Kind::Reaction => {
+                per_root_of_time(extent_unit.clone())
+            }
+            Self::Noise(target) => per_root_of_time(symbols.unit_of(target)),
+            Self::ParticleNoise(_) => per_root_of_time(count()),
             Self::TotalMass(moiety) => {
                 let mut units =
                     model.conservation().moieties[moiety].terms.iter().map(|it| &symbols[it.0].unit);
@@ -62,22 +72,30 @@ impl Reading {
     }
 
     /// Why it cannot be computed, and what to do instead.
-    pub fn obstacle(self, model: &Model) -> Option<&'static str> {
-        match self {
-            Self::Rate(target) if !model.compiled().code.has_rate(target) => Some(
+    pub fn obstacle(self, model: &Model) -> Option<String> {
+        let reason = match self {
+            Self::Rate(target) if !model.compiled().code.has_rate(target) => {
                 "needs the rate of a delayed value, or of too many coupled algebraic rules; \
-                 select the value and differentiate the result",
-            ),
-            Self::ParticleFlux(_) if particles_per_extent(model.structure()).is_none() => Some(
-                "needs the extent of reactions in moles or items; declare such a unit, or select the flux",
-            ),
-            Self::TransitionTime(symbol) => match model.symbols()[symbol].role {
-                Role::Reacting => None,
-                Role::Equilibrated => Some("has no meaning under a fast reaction; make that an ordinary one"),
-                _ => Self::Rate(Target { symbol, form: Form::Extensive }).obstacle(model),
-            },
-            _ => None,
-        }
+                 select the value and differentiate the result"
+            }
+            Self::ParticleFlux(_) if particles_per_extent(model.structure()).is_none() => {
+                "needs the extent of reactions in moles or items; declare such a unit, or select the flux"
+            }
+            Self::TransitionTime(symbol) | Self::Noise(Target { symbol, .. })
+                if model.symbols()[symbol].role == Role::Equilibrated =>
+            {
+                "has no meaning under a fast reaction; make that an ordinary one"
+            }
+            Self::TransitionTime(symbol) if model.symbols()[symbol].role != Role::Reacting => {
+                return Self::Rate(Target { symbol, form: Form::Extensive }).obstacle(model);
+            }
+            Self::Noise(_) | Self::ParticleNoise(_) | Self::Propensity { .. } => {
+                let error = model.compiled().fluctuations().get(self)?.err()?;
+                return Some(format!("is not defined: {error}"));
+            }
+            _ => return None,
+        };
+        Some(reason.to_owned())
     }
 }
 

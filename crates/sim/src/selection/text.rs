@@ -92,8 +92,13 @@ impl Reading {
         let (symbols, equations) = (model.symbols(), model.equations());
         match self {
             Self::Time | Self::RateOfTime => "time".to_owned(),
-            Self::Value(target) | Self::Rate(target) => name_of(target, symbols),
-            Self::ParticleFlux(symbol) | Self::TransitionTime(symbol) => symbols[symbol].id.clone(),
+            Self::Value(target) | Self::Rate(target) | Self::Noise(target) => name_of(target, symbols),
+            Self::ParticleFlux(symbol) | Self::ParticleNoise(symbol) | Self::TransitionTime(symbol) => {
+                symbols[symbol].id.clone()
+            }
+            Self::Propensity { reaction, is_backward } => {
+                format!("{}{}", symbols[reaction].id, if is_backward { ".backward" } else { "" })
+            }
             Self::TotalMass(moiety) | Self::DependentMass(moiety) => {
                 symbols[model.conservation().dependents[moiety].symbol].id.clone()
             }

@@ -29,10 +29,14 @@ fn values_rates_and_internal_values_come_in_order() {
         each("rateOf", intensive)
     );
     let internal = "eventDelay(event1) eventPriority(event1) eventAssignment(event1.pe) eventAssignment(event1.Ve) \
-                    eventRoot(event1.root1) eventRootState(event1.root1) dependentMass(Sd) \
+                    eventRoot(event1.root1) eventRootState(event1.root1) propensity(r0) dependentMass(Sd) \
                     discontinuity(pa.floor1) delayValue(pa.delay1) delayLag(pa.delay1)";
-    let expected =
-        format!("{} {both} {internal} {}", each("initial", &both), each("transitionTime", "So Si Sd Sa"));
+    let noise = each("noise", "po Vo So Si Sd [So] [Si] [Sd] r0");
+    let expected = format!(
+        "{} {both} {noise} particleNoise(r0) {internal} {}",
+        each("initial", &both),
+        each("transitionTime", "So Si Sd Sa")
+    );
     assert_eq!(selections(model(ALL_CLASSES).layout().iter()), expected);
 }
 
@@ -49,6 +53,8 @@ fn entries_have_their_classes() {
         ("pz", "pz false false value algebraic parameter"),
         ("Va", "Va false false value assignment compartment"),
         ("initial(r0)", "r0 true false flux - reaction"),
+        ("noise([Si])", "Si false true noise independent species"),
+        ("propensity(r0)", "r0 false false propensity - reaction"),
         ("totalMass(Sd)", "Sd false false total mass - moiety"),
         ("delayLag(pa.delay1)", "pa.delay1 false false delay lag - delay"),
     ] {

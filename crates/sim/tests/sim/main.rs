@@ -17,6 +17,7 @@ mod moieties;
 mod newton;
 mod output;
 mod periodic;
+mod propensities;
 mod published;
 mod reduced;
 mod scale;

@@ -9,7 +9,7 @@ const BINDING: &str = "compartment V = 2; amount E in V = 1; amount S in V = 5; 
 
 /// Selects the columns and checks them with each method that takes the model, and in the reduced model.
 #[track_caller]
-fn check(text: &str, simulation: &Simulation, expected: &[(&str, &[f64])]) {
+pub fn check(text: &str, simulation: &Simulation, expected: &[(&str, &[f64])]) {
     let mut model = model(text);
     model.set_selections(&expected.iter().map(|column| column.0).collect::<Vec<_>>()).unwrap();
     let other = if text.contains("delay(") { Method::Auto } else { Method::Rosenbrock };

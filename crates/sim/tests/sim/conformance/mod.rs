@@ -5,6 +5,7 @@ mod cases;
 mod derivatives;
 mod folders;
 mod layout;
+mod propensities;
 mod test_suite;
 
 use std::path::Path;
