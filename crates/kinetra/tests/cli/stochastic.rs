@@ -20,7 +20,7 @@ fn replicates_have_a_column_and_the_first_is_the_single_run() {
     let shell = Shell::with_models();
     let run = |command: &str, more: &str| shell.ok(&format!("{command} {DAY} --method ssa --seed 1 {more}"));
     let (one, three) = (run("simulate", ""), run("simulate", "--replicates 3"));
-    assert!(three.starts_with("replicate,time (hr),protein (item)\n"), "{three}");
+    assert!(three.starts_with("replicate,time (hr),protein (count)\n"), "{three}");
     let first: Vec<_> = three.lines().filter_map(|line| line.strip_prefix("0,")).collect();
     assert_eq!(first, one.lines().skip(1).collect::<Vec<_>>());
     assert_ne!(rows(&three)[4][2], rows(&three)[9][2]);
@@ -41,6 +41,8 @@ fn what_has_no_meaning_is_said() {
     let shell = Shell::with_models();
     let idle = shell.run(&format!("simulate {DAY} --replicates 2"));
     assert!(idle.status == Some(0) && idle.stderr.contains("are all the same"), "{}", idle.stderr);
+    let reduced = shell.run(&format!("simulate {DAY} --method ssa --seed 1 --reduced"));
+    assert_eq!(reduced.stderr, "warning: the method `ssa` ignores --reduced\n");
     shell.fails(&format!("simulate {DAY} --method ssa --replicates 0"), 2, "--replicates");
     shell.fails("balance gene.xml --end 1 --method ssa", 2, "does not take the stochastic method `ssa`");
     shell.fails("compare gene.xml --end 1 --method langevin", 2, "the stochastic method `langevin`");

@@ -75,6 +75,10 @@ impl IntegratorOptions {
         settings.seed = self.seed.unwrap_or(settings.seed);
         settings.reduced = match &self.reduced {
             None => Reduced::Never,
+            Some(_) if settings.method.is_stochastic() => {
+                console::warn(format_args!("the method `{}` ignores --reduced", settings.method));
+                Reduced::Never
+            }
             Some(windows) if windows.is_empty() => Reduced::Always,
             Some(windows) => Reduced::During(windows.clone()),
         };

@@ -103,7 +103,9 @@ impl Scan {
         let inputs = [Some(&self.model), self.simulation.file(), self.population.population.as_ref()];
         let destinations = self.output.destinations(&inputs.into_iter().flatten().collect::<Vec<_>>())?;
         if destinations.iter().any(|destination| matches!(destination.content, Content::Simulation)) {
-            return Err(Error::definition("a scan has no JSON form; write a .csv, .tsv, .png or .svg"));
+            return Err(Error::definition(
+                "a scan has no JSON form, nor have replicates; write a .csv, .tsv, .png or .svg",
+            ));
         }
         let settings = self.integrator.settings()?;
         let model = load_model(&self.model)?;
