@@ -57,8 +57,10 @@ def to_number(value: Any, role: str, expected: str = "a number") -> float:
 def to_count(value: Any, role: str) -> int:
     """`value` as a whole number that fits the engine's integers."""
     is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
-    if not is_whole or isinstance(value, bool) or not 0 <= value < 2**64:
+    if not is_whole or isinstance(value, bool) or value < 0:
         raise ValueError(f"{role} must be a whole number that is not negative, not {value!r}")
+    if value >= 2**64:
+        raise ValueError(f"{role} must be a whole number below 2**64, not {value!r}")
     return int(value)
 
 

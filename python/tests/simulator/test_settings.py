@@ -33,6 +33,7 @@ TEN_MINUTES = Simulation(end=10)
         ({"engine": None}, "engine must be a name"),
         ({"n_workers": 0}, "n_workers must be at least 1"),
         ({"seed": -1}, "seed must be a whole number"),
+        ({"seed": 2**64}, "seed must be a whole number below 2"),
     ],
 )
 def test_a_bad_setting_is_refused_at_once(arguments, message):
