@@ -8,6 +8,7 @@
 mod algebraic;
 mod block;
 mod derived;
+mod langevin;
 mod lu;
 mod methods;
 mod polynomial;
@@ -21,6 +22,7 @@ mod tests;
 
 pub use algebraic::{AlgebraicSystem, solve_algebraic};
 pub use derived::Derived;
+pub use langevin::{Breakdown, Langevin, Network, Stoichiometry};
 pub use lu::{DenseLu, LuPlan, Pattern};
 pub use polynomial::Polynomial;
 pub use progress::{Controls, Statistics, System};

@@ -119,6 +119,11 @@ pub(super) fn on_clock(layout: &Layout, slot: usize) -> (usize, usize) {
     (2, if slot == layout.time { 0 } else { 1 + slot - layout.lookups.start })
 }
 
+/// The same for any varying slot.
+pub(super) fn in_step(layout: &Layout, slot: usize) -> (usize, usize) {
+    if layout.states.contains(&slot) { (1, slot - layout.states.start) } else { on_clock(layout, slot) }
+}
+
 impl Code {
     fn new(
         mut equations: Equations,
@@ -145,13 +150,7 @@ impl Code {
         let jacobian = graph.gather_constant_factors(&jacobian);
 
         let mut stages = Stages::fused();
-        let place = |slot| {
-            if layout.states.contains(&slot) {
-                (1, slot - layout.states.start)
-            } else {
-                on_clock(&layout, slot)
-            }
-        };
+        let place = |slot| in_step(&layout, slot);
         Ok(Self {
             rates: stages.varying(graph, &rates, place),
             jacobian: stages.varying(graph, &jacobian, place),

@@ -12,6 +12,7 @@ mod failures;
 mod foreign;
 mod held_totals;
 mod lanes;
+mod langevin;
 mod layout;
 mod moieties;
 mod newton;

@@ -15,7 +15,7 @@ pub(super) const TOO_MANY: &str = "use the method `langevin` or a deterministic 
 
 pub(in crate::native) struct Counting<'p> {
     pub(super) network: &'p Network,
-    is_whole: bool,
+    pub(super) is_whole: bool,
     /// Not before the start, where a run may be on its way to a deterministic steady state.
     pub(super) has_begun: bool,
     /// Of the first value that was rounded.

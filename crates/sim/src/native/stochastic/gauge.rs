@@ -91,6 +91,23 @@ impl Gauge {
         }
     }
 
+    /// Shows `observer` a straight line from the values that it holds to those of `states`, and holds those.
+    pub fn show_chord(
+        &mut self,
+        [from, to]: [f64; 2],
+        states: impl Fn(usize) -> f64,
+        observer: &mut dyn Observer,
+    ) {
+        self.at(from);
+        self.fits.iter_mut().zip(&self.outputs).for_each(|(fit, &value)| *fit = Polynomial::constant(value));
+        self.set(states);
+        self.at(to);
+        self.fits.iter_mut().zip(&self.outputs).for_each(|(fit, &value)| fit.0[1] = value - fit.0[0]);
+        if from < to {
+            observer.piece(from, to, &self.fits);
+        }
+    }
+
     /// Says whether the fits are good.
     fn fit(&mut self, from: f64, to: f64, tolerance: f64) -> bool {
         for (node, share) in NODES.into_iter().enumerate() {

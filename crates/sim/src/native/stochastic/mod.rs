@@ -4,6 +4,7 @@
 mod counting;
 mod exact;
 mod gauge;
+mod langevin;
 mod network;
 mod output;
 mod pace;
@@ -41,6 +42,7 @@ fn carrier<'p>(
 ) -> Result<Box<dyn Carrier + 'p>> {
     match method {
         Method::Ssa if !network.is_smooth => exact::carrier(network, plan, tuning),
+        Method::Langevin => Ok(Box::new(langevin::Diffusion::new(network, plan, tuning))),
         _ => Err(Error::definition(format!("the method `{method}` does not take this model"))),
     }
 }

@@ -7,6 +7,7 @@ use kinetra_kernel::Program;
 use kinetra_model::{Channel, Channels, Kind, Role, Symbols};
 
 use super::exact::Tables;
+use super::langevin::NoiseCode;
 use super::snapping::snap_to_counts;
 use crate::error::{Error, Result};
 use crate::model::Model;
@@ -38,6 +39,7 @@ pub(in crate::native) struct Network {
     jumps: Arc<Program>,
     infused: Vec<usize>,
     pub(super) tables: OnceLock<Result<Tables>>,
+    pub(super) noise: OnceLock<NoiseCode>,
 }
 
 /// The networks of a model, which differ in what is infused.
@@ -112,6 +114,7 @@ impl Network {
             slopes: probe(&graph, &slopes),
             jumps: probe(&graph, &jumps),
             tables: OnceLock::new(),
+            noise: OnceLock::new(),
             graph,
             channels,
             particles,

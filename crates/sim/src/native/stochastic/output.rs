@@ -23,6 +23,8 @@ pub(super) struct Output<'p> {
     tolerance: f64,
     /// Up to when the observer has seen the run.
     shown: f64,
+    /// The time of the last row that a step has made, or else of the last instant.
+    last_step_row: f64,
     /// The rows after which the jumps give way to samples.
     most_rows: usize,
     /// When they did.
@@ -39,6 +41,7 @@ impl<'p> Output<'p> {
             observed: plan.observed.as_ref().map(|observed| Gauge::new(observed, plan, tuning.backend)),
             tolerance: tuning.controls.relative_tolerance.max(1e-13),
             shown: 0.0,
+            last_step_row: 0.0,
             most_rows: (MAX_VALUES_OF_JUMPS / plan.columns().len().max(1))
                 .clamp(LEAST_ROWS, MAX_ROWS_OF_JUMPS),
             thinned: None,
@@ -52,7 +55,7 @@ impl<'p> Output<'p> {
     }
 
     pub fn begin_segment(&mut self, run: &mut Run, executor: &Executor) {
-        self.shown = run.time();
+        (self.shown, self.last_step_row) = (run.time(), run.time());
         self.recorded.load(run);
         self.observed.iter_mut().for_each(|gauge| gauge.load(run));
         if self.plan.schedule.is_none() {
@@ -138,6 +141,28 @@ impl<'p> Output<'p> {
                 rows.add(time)?.copy_from_slice(after);
             }
             if rows.count() >= self.most_rows {
+                self.plan_samples(time, executor);
+            }
+        }
+        Ok(())
+    }
+
+    /// The states have drifted to `states` by `time`. That is a row if the last one is at least `gap` earlier.
+    pub fn note_step(
+        &mut self,
+        time: f64,
+        gap: f64,
+        states: impl Fn(usize) -> f64,
+        executor: &mut Executor,
+    ) -> Result<()> {
+        if let Some((gauge, observer)) = self.observed.as_mut().zip(executor.observer.as_deref_mut()) {
+            gauge.show_chord([std::mem::replace(&mut self.shown, time), time], &states, observer);
+        }
+        if self.keeps_jumps() && time - self.last_step_row >= gap && time < self.next_row(executor) {
+            self.last_step_row = time;
+            self.recorded.set(&states);
+            executor.rows.add(time)?.copy_from_slice(self.recorded.at(time));
+            if executor.rows.count() >= self.most_rows {
                 self.plan_samples(time, executor);
             }
         }

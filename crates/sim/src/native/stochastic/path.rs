@@ -109,6 +109,11 @@ impl<'p> Path<'p> {
         self.network.watched.iter().any(|&switch| self.is_turned(switch))
     }
 
+    /// The functions of the switches, as [`has_turned`](Self::has_turned) last saw them.
+    pub fn functions(&self) -> &[f64] {
+        &self.functions
+    }
+
     #[inline]
     fn is_turned(&self, switch: usize) -> bool {
         let (run, value) = (&self.lane.run, self.functions[switch]);
@@ -128,7 +133,8 @@ impl<'p> Path<'p> {
         run.slots[run.layout.time] = time;
         run.confirm_modes()?;
         let has_turned = self.has_turned();
-        self.output.end_segment(time, has_turned, &mut self.lane.executor)?;
+        let has_jumped = has_turned && self.lane.run.counting.as_ref().is_some_and(|it| it.is_whole);
+        self.output.end_segment(time, has_jumped, &mut self.lane.executor)?;
         self.was_cut_short = time < end;
         if !has_turned {
             return Ok(());
