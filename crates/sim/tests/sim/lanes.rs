@@ -9,7 +9,7 @@ use crate::shorthand::{assert_close, model, try_run, with_method};
 
 /// Integrates the first formula, and checks that the pieces tile the run.
 #[derive(Default)]
-struct Integral {
+pub struct Integral {
     sum: f64,
     reached: f64,
 }

@@ -24,5 +24,6 @@ mod reduced;
 mod scale;
 mod selections;
 mod shorthand;
+mod ssa;
 mod steady_states;
 mod switches;
