@@ -48,6 +48,7 @@ impl<'p> Adapter<'p> {
     pub fn open(opener: &'p dyn Opener, plan: &'p Plan, settings: &Settings) -> Result<Self> {
         settings.validate()?;
         let (model, engine) = (&plan.model, opener.name());
+        settings.method.require_deterministic(&format!("the {engine} engine"))?;
         let demands = Demands::of(plan, engine)?;
         let [reads, sets] = [&demands.reads, &demands.sets].map(|it| Query::new(it, model).names);
         let session = opener.open(model, settings, &reads, &sets)?;

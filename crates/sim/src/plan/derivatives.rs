@@ -15,6 +15,8 @@ impl Plan {
     pub fn why_not_differentiable(&self, settings: &Settings) -> Option<String> {
         let cause = if settings.engine.is_some() {
             "only the native engine has sensitivities"
+        } else if settings.method.is_stochastic() {
+            "the run is stochastic"
         } else if settings.reduced != Reduced::Never {
             "the reduced model has no sensitivities"
         } else if self.regimen.is_some() {

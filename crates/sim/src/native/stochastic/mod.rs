@@ -59,14 +59,7 @@ pub(super) fn run_points(
     let (mut last, mut integrators) = (None::<Path>, Variants::default());
     loop {
         let mut variables = vec![0.0; plan.variables];
-        let Some((point, mut observer)) = points.next(&mut variables) else { return Ok(()) };
-        if observer.as_mut().is_some_and(|observer| observer.ledger().is_some()) {
-            return Err(Error::definition(format!(
-                "a balance is audited against the rates, which a run of the method `{}` follows only on \
-                 average; use a deterministic method",
-                settings.method
-            )));
-        }
+        let Some((point, observer)) = points.next(&mut variables) else { return Ok(()) };
         let executor =
             Executor::new(plan, plan.model.rules(), variables, observer, [tuning.seed, point as u64]);
         let path = match &mut last {

@@ -83,10 +83,12 @@ fn check(path: &Path) -> Outcome {
 
 /// The mean and the variance at each time, within five of their standard errors.
 fn check_moments(path: &Path) -> Outcome {
-    const REPLICATES: usize = 1000;
+    const FIRINGS: usize = 20_000_000;
     let (case, mut model) = (Case::of(path), Model::load(path).unwrap());
     model.set_selections(&case.selections).unwrap();
-    let courses = replicates(&Plan::new(&model, &case.simulation).unwrap(), REPLICATES);
+    let plan = Plan::new(&model, &case.simulation).unwrap();
+    let firings = replicates(&plan, 1)[0].statistics().steps as usize;
+    let courses = replicates(&plan, (FIRINGS / firings.max(1)).clamp(200, 10_000));
     for (column, id) in case.variables.iter().enumerate() {
         let stated = |what| &case.results.iter().find(|it| it.0 == format!("{id}-{what}")).unwrap().1;
         for (row, (&mean, &deviation)) in stated("mean").iter().zip(stated("sd")).enumerate() {

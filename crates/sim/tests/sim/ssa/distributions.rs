@@ -48,7 +48,7 @@ fn a_piecewise_of_a_count_is_followed_however_often_it_turns() {
     let text = "compartment V = 1; amount X in V = 0; -> X @ piecewise(8, X < 4, 2); X -> @ X";
     check(text, 8.0, stationary(|n| if n < 4.0 { 8.0 } else { 2.0 }, |n| n));
     // All of its turns come in a tiny part of the run.
-    let burst = "compartment V = 1; amount X in V = 30000; X -> @ 1e9 * (1 + X - 2 * floor(X / 2))";
+    let burst = "compartment V = 1; amount X in V = 30000; X -> @ 1e9 * (1 + floor(X / 2))";
     assert_eq!(finals(model(burst), &Simulation::new(1e6), "X", 1), [0.0]);
 }
 

@@ -32,8 +32,8 @@ fn a_trigger_sees_the_firing_that_turns_it_in_any_unit() {
 
 #[test]
 fn a_count_on_a_threshold_does_not_drift_off_it() {
-    let text = "compartment V = 1; amount X in V = 10; when = 0; -> X @ 2; at X > 10 after 1: when = time";
-    assert_moments(&finals(model(text), &Simulation::new(30.0), "when", 4000), 1.5, 0.25);
+    let text = "compartment V = 1; amount X in V = 10; when = 0; -> X @ 2; at X > 10: when = time";
+    assert_moments(&finals(model(text), &Simulation::new(30.0), "when", 4000), 0.5, 0.25);
 }
 
 #[test]

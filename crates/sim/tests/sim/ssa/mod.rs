@@ -5,11 +5,11 @@ mod instants;
 mod output;
 mod refusals;
 
+use kinetra_sbml::AVOGADRO;
 use kinetra_sim::{Method, Model, Observer, Plan, Points, Result, Settings, Simulation, TimeCourse};
 
 use crate::shorthand::{model, sbml, try_run, with_method};
 
-const AVOGADRO: f64 = 6.02214076e23;
 /// Arrivals at the rate 10, and decay at the rate 1.
 const TURNOVER: &str = "compartment V = 1; amount X in V = 0; k = 10; -> X @ k; X -> @ X";
 
@@ -23,8 +23,10 @@ fn run(text: &str, simulation: &Simulation) -> TimeCourse {
     try_run(&model(text), simulation, &ssa(1)).unwrap()
 }
 
+/// Its reactions are irreversible.
 fn in_moles(text: &str) -> Model {
-    Model::from_sbml(&sbml(text).replace("id='test'", "substanceUnits='mole' extentUnits='mole'")).unwrap()
+    let text = sbml(text).replace("reversible='true'", "reversible='false'");
+    Model::from_sbml(&text.replace("id='test'", "substanceUnits='mole' extentUnits='mole'")).unwrap()
 }
 
 /// `text` as it is, and beside so many idle reactions that it counts as a large network.
