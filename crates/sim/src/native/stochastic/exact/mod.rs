@@ -124,6 +124,8 @@ impl<'p, S: Selector + 'p> Exact<'p, S> {
     #[cold]
     fn failure(&self, now: f64, run: &mut Run) -> Error {
         let (channel, propensity) = self.culprit(&run.slots);
+        // Finite propensities may overflow in their sum.
+        let propensity = if propensity >= 0.0 { f64::INFINITY } else { propensity };
         self.store(now, run).err().unwrap_or_else(|| self.network.bad_propensity(channel, propensity, run))
     }
 
