@@ -22,7 +22,7 @@ mod tests;
 
 pub use algebraic::{AlgebraicSystem, solve_algebraic};
 pub use derived::Derived;
-pub use langevin::{Breakdown, Langevin, Network, Stoichiometry};
+pub use langevin::{Langevin, Network, Stoichiometry};
 pub use lu::{DenseLu, LuPlan, Pattern};
 pub use polynomial::Polynomial;
 pub use progress::{Controls, Statistics, System};

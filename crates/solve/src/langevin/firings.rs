@@ -34,6 +34,8 @@ pub(super) struct Firings {
     /// By state: about what the step ends with, and the step times the rate of decay.
     pub stock: Vec<f64>,
     pub damping: Vec<f64>,
+    /// By state, how far it would be below 0.
+    pub debts: Vec<f64>,
 }
 
 impl Firings {
@@ -49,6 +51,7 @@ impl Firings {
             throttles: Vec::with_capacity(moves.len()),
             yields: vec![0.0; moved.len()],
             stock: vec![0.0; particle_sizes.len()],
+            debts: vec![0.0; particle_sizes.len()],
             damping: vec![0.0; particle_sizes.len()],
             stoichiometry,
         }

@@ -41,15 +41,6 @@ pub trait Network: System<f64> {
     fn uniform(&mut self) -> f64;
 }
 
-/// Why no step could be taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Breakdown {
-    /// The step would be too short, or the rates are not finite.
-    Stalled,
-    /// This state is negative, and no channel can make up for that.
-    Negative(usize),
-}
-
 /// An integrator for one run at a time. It counts the time that has elapsed since its last restart.
 pub struct Langevin {
     lu: Lu<f64>,
@@ -116,14 +107,16 @@ impl Langevin {
         (self.origin, self.elapsed, self.pace) = (time, 0.0, Pace::default());
         self.state.copy_from_slice(state);
         self.is_scarce.fill(false);
+        self.firings.debts.fill(0.0);
         self.guide.restart(time, state, duration);
     }
 
     /// Takes one step of at most `longest` toward the elapsed time `stop`, at which the state will be looked at.
-    pub fn step(&mut self, network: &mut impl Network, stop: f64, longest: f64) -> Result<(), Breakdown> {
+    /// `None` if it would be too short, or the rates are not finite.
+    pub fn step(&mut self, network: &mut impl Network, stop: f64, longest: f64) -> Option<()> {
         network.jacobian(&(self.origin + self.elapsed), &self.state, &mut self.jacobian);
-        let size = self.choose_size(network, stop, longest).ok_or(Breakdown::Stalled)?;
-        let size = self.drift(network, size, stop).ok_or(Breakdown::Stalled)?;
+        let size = self.choose_size(network, stop, longest)?;
+        let size = self.drift(network, size, stop)?;
         let middle = self.origin + self.elapsed + 0.5 * size;
         self.add_noise(network, middle, size);
         if self.is_damped {
@@ -134,7 +127,8 @@ impl Langevin {
         }
         self.state.iter_mut().zip(&self.change).for_each(|(state, change)| *state += change);
         self.elapsed = if size >= stop - self.elapsed { stop } else { self.elapsed + size };
-        self.firings.repay_deficits(&mut self.state).map_err(Breakdown::Negative)
+        self.firings.repay_deficits(&mut self.state);
+        Some(())
     }
 
     fn choose_size(&mut self, network: &mut impl Network, stop: f64, longest: f64) -> Option<f64> {
@@ -251,6 +245,11 @@ impl Langevin {
     /// The time since the last restart.
     pub fn elapsed(&self) -> f64 {
         self.elapsed
+    }
+
+    /// By state, what was taken from it beyond 0 and has not been made up for. A restart forgets that.
+    pub fn debts(&self) -> &[f64] {
+        &self.firings.debts
     }
 
     /// The current state.

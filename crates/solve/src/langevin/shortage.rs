@@ -5,8 +5,8 @@ use super::firings::{Firings, Stoichiometry};
 
 /// Less than this share of a particle is rounding.
 const DUST: f64 = 1e-9;
-/// The rounds of repayment, besides one for each state that a deficit may have to pass.
-const SPARE_ROUNDS: usize = 8;
+/// The rounds in which the channels that consumed a state repay it. In one more, those that make it help.
+const ROUNDS: usize = 4;
 
 impl Firings {
     /// Slows the channels that would exhaust a state in a step of `size` because they go on without it, and takes
@@ -52,55 +52,51 @@ impl Firings {
         }
     }
 
-    /// Takes firings back until no count is negative, or returns one that stays so.
+    /// Takes firings back so that no count is negative. What that cannot cover is owed by the state's later gains.
     #[inline(always)]
-    pub fn repay_deficits(&self, amounts: &mut [f64]) -> Result<(), usize> {
-        let (mut round, patience) = (0, amounts.len() + SPARE_ROUNDS);
-        loop {
-            let mut owing = None;
-            for (state, &particle) in self.particle_sizes().iter().enumerate() {
-                if amounts[state].abs() < DUST * particle {
-                    amounts[state] = 0.0;
-                } else if amounts[state] < 0.0 && particle > 0.0 {
-                    owing = Some(state);
-                    self.repay(state, amounts, round >= patience);
+    pub fn repay_deficits(&mut self, amounts: &mut [f64]) {
+        amounts.iter_mut().zip(&mut self.debts).for_each(|(amount, debt)| *amount -= std::mem::take(debt));
+        for state in 0..amounts.len() {
+            let dust = DUST * self.particle_sizes()[state];
+            if dust == 0.0 || amounts[state] >= dust {
+                continue;
+            }
+            for round in 0..=ROUNDS {
+                if amounts[state] < -dust {
+                    self.repay(state, amounts, round == ROUNDS);
                 }
             }
-            round += 1;
-            match owing {
-                None => return Ok(()),
-                Some(state) if round > 2 * patience => return Err(state),
-                Some(_) => {}
+        }
+        for ((amount, debt), particle) in
+            amounts.iter_mut().zip(&mut self.debts).zip(&self.stoichiometry.particle_sizes)
+        {
+            if *particle > 0.0 && *amount < DUST * particle {
+                *debt = if *amount < -DUST * particle { -*amount } else { 0.0 };
+                *amount = 0.0;
             }
         }
     }
 
-    /// The channels that consumed `state` share its deficit by their propensities, as far as their products last.
-    /// If none has any, they pass it on. As a last resort, any channel that moves the state will do.
+    /// The channels share the deficit of `state` by their propensities, as far as what they take in exchange lasts.
     #[inline(never)]
-    fn repay(&self, state: usize, amounts: &mut [f64], is_last_resort: bool) {
+    fn repay(&self, state: usize, amounts: &mut [f64], with_producers: bool) {
         let Stoichiometry { moves, moved, .. } = &self.stoichiometry;
         let (propensities, jumps) = self.values.split_at(moves.len());
-        let weight = |&(channel, index): &(usize, usize)| match jumps[index] {
-            jump if is_last_resort => jump.abs() * (propensities[channel] + 1e-100),
-            jump => (-jump).max(0.0) * propensities[channel],
+        let weight = |&(channel, index): &(usize, usize)| {
+            propensities[channel] * if with_producers { jumps[index].abs() } else { -jumps[index] }
         };
-        // How much of the state a channel can supply before it runs out of another.
         let supply = |&(channel, index): &(usize, usize), amounts: &[f64]| {
             let spent = moves[channel].clone().filter(|&other| jumps[other] * jumps[index] < 0.0);
             let supplies = spent.map(|other| amounts[moved[other]] * (jumps[index] / jumps[other]).abs());
             supplies.fold(f64::INFINITY, f64::min)
         };
         let movers = self.movers[state].iter().filter(|mover| weight(mover) > 0.0);
-        let dust = DUST * self.particle_sizes()[state];
-        let able: f64 = movers.clone().filter(|mover| supply(mover, amounts) > dust).map(weight).sum();
-        let passes_on = able == 0.0 && !is_last_resort;
-        let (total, deficit) =
-            (if passes_on { movers.clone().map(weight).sum() } else { able }, -amounts[state]);
+        let (dust, deficit) = (DUST * self.particle_sizes()[state], -amounts[state]);
+        let total: f64 = movers.clone().filter(|mover| supply(mover, amounts) > dust).map(weight).sum();
         for mover @ &(channel, index) in movers {
-            let supply = if passes_on { f64::INFINITY } else { supply(mover, amounts) };
-            if supply > dust && total > 0.0 {
-                let firings = (deficit * (weight(mover) / total)).min(supply) / jumps[index];
+            let supply = supply(mover, amounts);
+            if supply > dust {
+                let firings = (deficit * (weight(mover) / total).min(1.0)).min(supply) / jumps[index];
                 moves[channel].clone().for_each(|other| amounts[moved[other]] += firings * jumps[other]);
             }
         }

@@ -5,7 +5,7 @@ mod approach;
 mod code;
 mod terms;
 
-use kinetra_solve::{Breakdown, Langevin};
+use kinetra_solve::Langevin;
 
 pub(super) use code::NoiseCode;
 
@@ -28,6 +28,8 @@ const PATH_RESOLUTION: f64 = 1e-3;
 const THRESHOLD_RESOLUTION: f64 = 1e-6;
 /// Without output times, the rows after an instant are this share of the time since then apart, at least at first.
 const ROW_SHARE: f64 = 0.1;
+/// An overdraft below this share of the square root of the largest count is lost in the noise.
+const NEGLIGIBLE_DEBT: f64 = 1e-2;
 /// About the operations between two looks at the interrupt.
 const WORK_PER_POLL: usize = 200_000;
 
@@ -92,7 +94,7 @@ impl<'p> Diffusion<'p> {
         run.slots[run.layout.states.clone()].copy_from_slice(self.integrator.state());
     }
 
-    fn step(&mut self, path: &mut Path, stop: f64, longest: f64) -> std::result::Result<(), Breakdown> {
+    fn step(&mut self, path: &mut Path, stop: f64, longest: f64) -> Option<()> {
         let (drift, random) = (WithPast(&mut self.dynamics, None), &mut path.random);
         let near_threshold = self.approach.longest_step.max(THRESHOLD_RESOLUTION * self.span);
         let mut terms = Terms { drift, propensities: &mut self.propensities, random };
@@ -101,22 +103,35 @@ impl<'p> Diffusion<'p> {
 
     /// Ends a segment that began at `origin` with an error, unless a restart may help.
     #[cold]
-    fn break_off(
-        &mut self,
-        path: &mut Path,
-        breakdown: Option<Breakdown>,
-        [origin, now, end]: [f64; 3],
-    ) -> Result<()> {
+    fn break_off(&mut self, path: &mut Path, [origin, now, end]: [f64; 3]) -> Result<()> {
         self.unload(path, now);
+        if let Some((channel, propensity)) = self.propensities.negative {
+            return Err(self.network.bad_propensity(channel, propensity, &path.lane.run));
+        }
         path.lane.minimum_step = 0.0;
-        let run = &path.lane.run;
-        match (self.propensities.negative, breakdown) {
-            (Some((channel, propensity)), _) => Err(self.network.bad_propensity(channel, propensity, run)),
-            (_, Some(Breakdown::Negative(state))) => Err(run.failure(format!(
-                "{} is negative, and no reaction has taken what it lacks; check what sets it",
-                run.name_state(state)
-            ))),
-            _ => path.lane.note_stop(true, origin).and_then(|()| path.stop_at(now, end)),
+        path.lane.note_stop(true, origin)?;
+        path.stop_at(now, end)
+    }
+
+    /// Warns if an amount is 0 in place of a negative one that matters.
+    fn check_debts(&self, path: &mut Path, now: f64) {
+        let counts = |amounts| {
+            Iterator::zip(<[f64]>::iter(amounts), &self.network.particles)
+                .map(|(amount, it)| amount * it.unwrap_or(0.0))
+        };
+        let negligible = counts(self.integrator.state()).fold(1.0, f64::max).sqrt() * NEGLIGIBLE_DEBT;
+        let Some((state, debt)) = counts(self.integrator.debts()).enumerate().find(|it| it.1 > negligible)
+        else {
+            return;
+        };
+        let (name, time) = (path.lane.run.name_state(state), path.lane.plan.clock.describe(now));
+        if let Some(counting) = &mut path.lane.run.counting {
+            counting.warning.get_or_insert_with(|| {
+                format!(
+                    "reactions have taken {debt:.1e} particles more of {name} than there were by the time {time}, so \
+                     totals are off by that; lower `maximum_time_step`, or use the method `ssa`"
+                )
+            });
         }
     }
 }
@@ -132,6 +147,7 @@ impl Carrier for Diffusion<'_> {
             if row < end && row - origin <= before {
                 path.output.take_rows(row.next_up(), |state| states[state], &mut path.lane.executor)?;
                 path.pace.at_row = path.lane.run.steps;
+                self.check_debts(path, now);
                 continue;
             }
             row = row.min(end);
@@ -143,9 +159,8 @@ impl Carrier for Diffusion<'_> {
                 path.lane.check_progress((steps - first_step) as f64, since_row as f64, most_steps as f64)?;
             }
 
-            let breakdown = self.step(path, row - origin, longest).err();
-            if breakdown.is_some() || self.propensities.negative.is_some() {
-                return self.break_off(path, breakdown, [origin, now, end]);
+            if self.step(path, row - origin, longest).is_none() || self.propensities.negative.is_some() {
+                return self.break_off(path, [origin, now, end]);
             }
             path.lane.run.steps += 1;
             let (states, elapsed) = (self.integrator.state(), self.integrator.elapsed());
@@ -165,6 +180,7 @@ impl Carrier for Diffusion<'_> {
                 now = if end_of_instant(now, start) >= end { end } else { now };
                 self.unload(path, now);
                 path.lane.stalls = 0;
+                self.check_debts(path, now);
                 path.output.take_rows(now, |state| states[state], &mut path.lane.executor)?;
                 return path.stop_at(now, end);
             }
