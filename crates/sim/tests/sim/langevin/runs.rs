@@ -44,6 +44,24 @@ fn a_reaction_stops_when_its_reactant_runs_out() {
 }
 
 #[test]
+fn a_cascade_of_complexes_starts_from_nothing() {
+    let species: String =
+        (1..=8).map(|it| format!("amount X{it} in V = 0; amount Y{it} in V = 0;")).collect();
+    let stage = |it: usize| {
+        let (x, y, next) = (format!("X{it}"), format!("Y{it}"), format!("X{}", it + 1));
+        format!("{x} -> {y} @ 10 * ({x} - {y}); {x} + {y} -> {next} @ 1e-9 * {x} * {y} - {next};")
+    };
+    let stages: String = (0..8).map(stage).collect();
+    let text = format!("compartment V = 1; amount X0 in V = 1e12; amount Y0 in V = 0; {species} {stages}");
+    for course in replicates(&text, &Simulation::new(1.0).with_steps(1), 3) {
+        let count = |id: String| course.column(&id).unwrap()[1];
+        let total: f64 =
+            (0..=8).map(|it| f64::from(1 << it) * (count(format!("X{it}")) + count(format!("Y{it}")))).sum();
+        assert!((total / 1e12 - 1.0).abs() < 1e-10 && course.warnings().is_empty(), "{total}");
+    }
+}
+
+#[test]
 fn a_law_may_dip_below_zero_between_whole_counts() {
     let species = "compartment V = 1; amount A in V = 9; amount B in V = 0";
     for reactions in ["A + A -> B @ A * (A - 1)", "-> B @ 5 * (20 - B); B -> @ 0.2 * B"] {
