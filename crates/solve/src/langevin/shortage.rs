@@ -5,8 +5,8 @@ use super::firings::{Firings, Stoichiometry};
 
 /// Less than this share of a particle is rounding.
 const DUST: f64 = 1e-9;
-/// The rounds in which the channels that consumed a state repay it. In one more, those that make it help.
-const ROUNDS: usize = 4;
+/// The rounds in which the channels that consumed a state repay it. As many follow for the last resort.
+const ROUNDS: usize = 12;
 
 impl Firings {
     /// Slows the channels that would exhaust a state in a step of `size` because they go on without it, and takes
@@ -56,15 +56,16 @@ impl Firings {
     #[inline(always)]
     pub fn repay_deficits(&mut self, amounts: &mut [f64]) {
         amounts.iter_mut().zip(&mut self.debts).for_each(|(amount, debt)| *amount -= std::mem::take(debt));
-        for state in 0..amounts.len() {
-            let dust = DUST * self.particle_sizes()[state];
-            if dust == 0.0 || amounts[state] >= dust {
-                continue;
-            }
-            for round in 0..=ROUNDS {
-                if amounts[state] < -dust {
-                    self.repay(state, amounts, round == ROUNDS);
+        for round in 0..2 * ROUNDS {
+            let mut is_settled = true;
+            for (state, &particle) in self.particle_sizes().iter().enumerate() {
+                if particle > 0.0 && amounts[state] < -DUST * particle {
+                    is_settled = false;
+                    self.repay(state, amounts, round >= ROUNDS);
                 }
+            }
+            if is_settled {
+                break;
             }
         }
         for ((amount, debt), particle) in
@@ -77,26 +78,32 @@ impl Firings {
         }
     }
 
-    /// The channels share the deficit of `state` by their propensities, as far as what they take in exchange lasts.
+    /// The channels that consumed `state` share its deficit by their propensities, as far as their products last.
+    /// If none has any, they pass it on. As a last resort, any channel that moves the state will do.
     #[inline(never)]
-    fn repay(&self, state: usize, amounts: &mut [f64], with_producers: bool) {
+    fn repay(&self, state: usize, amounts: &mut [f64], is_last_resort: bool) {
         let Stoichiometry { moves, moved, .. } = &self.stoichiometry;
         let (propensities, jumps) = self.values.split_at(moves.len());
-        let weight = |&(channel, index): &(usize, usize)| {
-            propensities[channel] * if with_producers { jumps[index].abs() } else { -jumps[index] }
+        let weight = |&(channel, index): &(usize, usize)| match jumps[index] {
+            jump if is_last_resort => jump.abs() * (propensities[channel] + 1e-100),
+            jump => (-jump).max(0.0) * propensities[channel],
         };
+        // How much of the state a channel can supply before it runs out of another.
         let supply = |&(channel, index): &(usize, usize), amounts: &[f64]| {
             let spent = moves[channel].clone().filter(|&other| jumps[other] * jumps[index] < 0.0);
             let supplies = spent.map(|other| amounts[moved[other]] * (jumps[index] / jumps[other]).abs());
             supplies.fold(f64::INFINITY, f64::min)
         };
         let movers = self.movers[state].iter().filter(|mover| weight(mover) > 0.0);
-        let (dust, deficit) = (DUST * self.particle_sizes()[state], -amounts[state]);
-        let total: f64 = movers.clone().filter(|mover| supply(mover, amounts) > dust).map(weight).sum();
+        let dust = DUST * self.particle_sizes()[state];
+        let able: f64 = movers.clone().filter(|mover| supply(mover, amounts) > dust).map(weight).sum();
+        let passes_on = able == 0.0 && !is_last_resort;
+        let (total, deficit) =
+            (if passes_on { movers.clone().map(weight).sum() } else { able }, -amounts[state]);
         for mover @ &(channel, index) in movers {
-            let supply = supply(mover, amounts);
-            if supply > dust {
-                let firings = (deficit * (weight(mover) / total).min(1.0)).min(supply) / jumps[index];
+            let supply = if passes_on { f64::INFINITY } else { supply(mover, amounts) };
+            if supply > dust && total > 0.0 {
+                let firings = (deficit * (weight(mover) / total)).min(supply) / jumps[index];
                 moves[channel].clone().for_each(|other| amounts[moved[other]] += firings * jumps[other]);
             }
         }
