@@ -1,6 +1,7 @@
-//! The selector for a small network. One program computes all propensities and picks the channel, and a firing
+//! The selector for a small network. One program computes all propensities and their running sums, and a firing
 //! adds a whole row of the stoichiometry, so no branch depends on chance.
 
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use kinetra_expr::{Binary, Graph, Node, Variation};
@@ -18,7 +19,7 @@ const MAX_WORK: usize = 400;
 
 pub(super) struct DenseCode {
     constants: Arc<Program>,
-    /// From the constants, the counts and the share to the total and the channel.
+    /// From the constants, the counts and the share to the total, that share of it, and the running sums below it.
     draw: Arc<Program>,
 }
 
@@ -33,8 +34,6 @@ impl DenseCode {
         let (total, bounds) = sums.split_last().map_or((zero, &[][..]), |(&total, bounds)| (total, bounds));
         let share = graph.input(layout.slot_count(), Variation::STATE);
         let target = graph.mul(share, total);
-        let passed: Vec<Node> = bounds.iter().map(|&bound| graph.binary(Binary::Le, bound, target)).collect();
-        let channel = running(graph, Binary::Add, &passed).pop().unwrap_or(zero);
         let least = running(graph, Binary::Min, propensities).pop().unwrap_or(zero);
         let is_negative = graph.binary(Binary::Lt, least, zero);
         let total = graph.select(is_negative, invalid, total);
@@ -42,7 +41,7 @@ impl DenseCode {
         let mut stages = Stages::exact();
         let place =
             |slot| if layout.states.contains(&slot) { (1, slot - layout.states.start) } else { (2, 0) };
-        let draw = stages.varying(graph, &[total, channel], place);
+        let draw = stages.varying(graph, &[&[total, target], bounds].concat(), place);
         (draw.len() + layout.states.len() <= MAX_WORK)
             .then(|| Self { constants: stages.constants(graph), draw })
     }
@@ -70,6 +69,7 @@ pub(super) struct Dense<'p> {
     counts: Vec<f64>,
     /// By channel and state.
     jumps: Vec<f64>,
+    drawn: Vec<f64>,
 }
 
 impl<'p> Dense<'p> {
@@ -79,6 +79,7 @@ impl<'p> Dense<'p> {
             network,
             kernel: Kernel::new(&code.draw, backend),
             constants: vec![0.0; code.constants.output_len()],
+            drawn: vec![0.0; code.draw.output_len()],
             counts: vec![0.0; network.particles.len()],
             jumps: vec![0.0; network.channels.len() * network.particles.len()],
         }
@@ -104,9 +105,13 @@ impl Selector for Dense<'_> {
 
     #[inline(always)]
     fn draw(&mut self, share: f64) -> (f64, usize) {
-        let mut drawn = [0.0; 2];
-        self.kernel.run([&self.constants, &self.counts, &[share]], &mut drawn);
-        (drawn[0], drawn[1] as u32 as usize)
+        self.kernel.run([&self.constants, &self.counts, &[share]], &mut self.drawn);
+        // The next firing waits for the channel. Sums that are not negative compare as their bits do, which is sooner.
+        let (target, mut channel) = (self.drawn[1].to_bits().cast_signed(), 0);
+        for (next, sum) in (1..).zip(&self.drawn[2..]) {
+            channel = select_unpredictable(sum.to_bits().cast_signed() <= target, next, channel);
+        }
+        (self.drawn[0], channel)
     }
 
     #[inline(always)]
