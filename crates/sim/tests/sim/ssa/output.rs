@@ -79,9 +79,8 @@ fn a_column_that_reads_the_time_has_rows_between_the_jumps() {
 fn an_observer_sees_the_steps_and_does_not_change_them() {
     let simulation = Simulation::new(30.0);
     let jumps = course(WITH_RESETS, "X", &simulation);
-    let weights: [(&str, fn(f64) -> f64); 2] =
-        [("X", |time| time), ("X * cos(3 * time)", |time| (3.0 * time).sin() / 3.0)];
-    for (formula, antiderivative) in weights {
+    let antiderivatives: [fn(f64) -> f64; 2] = [|time| time, |time| (3.0 * time).sin() / 3.0];
+    for (formula, antiderivative) in ["X", "X * cos(3 * time)"].into_iter().zip(antiderivatives) {
         let mut plan = plan(WITH_RESETS, "X", &simulation);
         plan.observe(&[parse_formula(formula).unwrap()]).unwrap();
         let observed = run_points(&plan, 0..1, || Some(Box::new(Integral::default()))).remove(0);

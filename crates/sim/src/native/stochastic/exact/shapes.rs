@@ -12,11 +12,13 @@ use crate::native::lower::probe;
 /// The literals that belong to the form of a law, such as those of `x * (x - 1) / 2`.
 const OF_THE_FORM: [f64; 3] = [0.0, 1.0, 2.0];
 
+/// The operations of a program, and its outputs.
+type Shape = (Vec<(Node, Term)>, Vec<Node>);
+
 #[derive(Default)]
 pub(super) struct Shapes {
     pub programs: Vec<Arc<Program>>,
-    /// By the operations of a program and its outputs.
-    indices: FxHashMap<(Vec<(Node, Term)>, Vec<Node>), usize>,
+    indices: FxHashMap<Shape, usize>,
 }
 
 impl Shapes {
