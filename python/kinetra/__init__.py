@@ -79,7 +79,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        if name in ("balance", "comparison", "fit", "plot", "resources", "sensitivity"):
+        if name in ("balance", "comparison", "fit", "plot", "resources", "sedml", "sensitivity"):
             return import_module(f"kinetra.{name}")
         if name not in _MODULES_OF_LAZY_NAMES:
             raise AttributeError(f"module 'kinetra' has no attribute {name!r}")

@@ -21,6 +21,7 @@ mod axis;
 pub mod cli;
 pub mod fit;
 mod html;
+pub mod sedml;
 mod text;
 
 pub use kinetra_analysis::balance::{

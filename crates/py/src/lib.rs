@@ -14,6 +14,7 @@ mod observable;
 mod plan;
 mod quantity;
 mod scan;
+mod sedml;
 mod sensitivities;
 mod settings;
 mod signals;

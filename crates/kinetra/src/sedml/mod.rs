@@ -1,0 +1,1 @@
+//! SED-ML experiments and COMBINE archives.

@@ -1,0 +1,1 @@
+//! Runs and writes SED-ML experiments and COMBINE archives.
