@@ -55,7 +55,8 @@ impl<L: Lanes> Stepper<L> {
         Self { progress, scheme }
     }
 
-    /// Puts a consistent state into `lane`, which must then be restarted.
+    /// Puts a consistent state into `lane`, which must then be restarted. The Rosenbrock method keeps no past, so
+    /// it may also go on with the step that it had.
     pub fn load(&mut self, lane: usize, time: f64, state: &[f64]) {
         self.progress.origin.set_lane(lane, time);
         self.progress.elapsed.set_lane(lane, 0.0);

@@ -214,7 +214,7 @@ fn check_size(graph: &Graph, rates: &[Node], layout: &Layout) -> Result<()> {
     Ok(())
 }
 
-fn too_dense(what: &str, limit: usize) -> Error {
+pub(super) fn too_dense(what: &str, limit: usize) -> Error {
     Error::definition(format!(
         "the states are so densely coupled that the {what} would exceed the limit of {limit} terms; \
          give a sum that many rates read a rate rule of its own"

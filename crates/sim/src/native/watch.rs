@@ -27,8 +27,12 @@ pub(super) struct WatchCode {
 
 impl WatchCode {
     pub fn new(equations: &mut Equations, layout: &Layout) -> Option<Self> {
-        let switches: Vec<usize> =
+        let switches =
             (0..equations.switches.len()).filter(|&it| equations.switches[it].schedule.is_none()).collect();
+        Self::of_switches(equations, layout, switches)
+    }
+
+    pub fn of_switches(equations: &mut Equations, layout: &Layout, switches: Vec<usize>) -> Option<Self> {
         let functions = switches.iter().map(|&switch| equations.switches[switch].function);
         let functions: Vec<Node> = functions.chain(equations.slide_margins.iter().copied()).collect();
         functions.first()?;
@@ -71,9 +75,16 @@ pub(super) struct Watch<L: Lanes> {
 
 impl<L: Lanes> Watch<L> {
     pub fn new(code: &Code, backend: Backend) -> Option<Self> {
-        let WatchCode { switches, functions, bounds } = code.watch.as_ref()?;
+        Some(Self::with_code(code.watch.as_ref()?, code, backend))
+    }
+
+    pub fn with_code(
+        WatchCode { switches, functions, bounds }: &WatchCode,
+        code: &Code,
+        backend: Backend,
+    ) -> Self {
         let zeros = |length| vec![L::splat(0.0); length];
-        Some(Self {
+        Self {
             switches: switches.clone(),
             sampler: Sampler::new(functions.clone(), code, backend),
             kernel: Kernel::new(bounds, backend),
@@ -83,7 +94,7 @@ impl<L: Lanes> Watch<L> {
             cells: zeros(bounds.output_len()),
             hulls: zeros(bounds.output_len()),
             search: RootSearch::default(),
-        })
+        }
     }
 
     pub fn load(&mut self, lane: usize, run: &mut Run) {

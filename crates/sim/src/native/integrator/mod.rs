@@ -24,7 +24,7 @@ use crate::plan::Plan;
 /// The steps after which a lane is checked for progress.
 pub(super) const STEPS_PER_CHECK: f64 = 1e5;
 /// About the operations between two looks at the interrupt.
-const WORK_PER_POLL: usize = 200_000;
+pub(super) const WORK_PER_POLL: usize = 200_000;
 
 /// The lanes whose bits are set.
 #[inline(always)]

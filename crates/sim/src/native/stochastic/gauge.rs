@@ -47,6 +47,11 @@ impl Gauge {
         self.set(|state| run.states()[state]);
     }
 
+    /// Whether it reads one of the `marked` states.
+    pub fn reads(&self, marked: &[bool]) -> bool {
+        self.readout.components.iter().any(|&state| marked[state])
+    }
+
     /// Whether a state that it reads has moved.
     #[inline]
     pub fn differs(&self, states: impl Fn(usize) -> f64) -> bool {

@@ -4,6 +4,7 @@
 mod counting;
 mod exact;
 mod gauge;
+mod hybrid;
 mod langevin;
 mod network;
 mod output;
@@ -18,7 +19,7 @@ use super::batch::SHORTEST_SEGMENT;
 use super::tuning::Tuning;
 use super::variants::Variants;
 use crate::engine::Engine;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Result};
 use crate::executor::Executor;
 use crate::interrupt::{self, Interrupt};
 use crate::plan::Plan;
@@ -29,8 +30,11 @@ use path::Path;
 
 /// A stochastic method.
 trait Carrier {
+    /// Fits a new `path` to this method.
+    fn prepare(&self, _path: &mut Path) {}
+
     /// Carries `path` toward `end`, and stops early where a switch turns. It leaves the states in the slots of the
-    /// run, and ends with [`Path::stop_at`].
+    /// run, and ends with [`Path::stop_at`] or [`Path::hand_back`].
     fn advance(&mut self, path: &mut Path, end: f64) -> Result<()>;
 }
 
@@ -40,11 +44,11 @@ fn carrier<'p>(
     plan: &'p Plan,
     tuning: &'p Tuning,
 ) -> Result<Box<dyn Carrier + 'p>> {
-    match method {
-        Method::Ssa if !network.is_smooth => exact::carrier(network, plan, tuning),
-        Method::Langevin => Ok(Box::new(langevin::Diffusion::new(network, plan, tuning))),
-        _ => Err(Error::definition(format!("the method `{method}` does not take this model"))),
-    }
+    Ok(match method {
+        Method::Langevin => Box::new(langevin::Diffusion::new(network, plan, tuning)),
+        _ if network.is_hybrid => Box::new(hybrid::Hybrid::new(network, plan, tuning)?),
+        _ => exact::carrier(network, plan, tuning),
+    })
 }
 
 /// Runs all `points`, one after the other.
@@ -66,7 +70,9 @@ pub(super) fn run_points(
             Some(path) => path.reuse(point, executor),
             None => {
                 let counting = Counting::new(&network, settings.method == Method::Ssa);
-                last.insert(Path::new(plan, &tuning, interrupt, counting, point, executor))
+                let path = last.insert(Path::new(plan, &tuning, interrupt, counting, point, executor));
+                carrier.prepare(path);
+                path
             }
         };
         match run_point(path, &mut *carrier, &mut integrators) {

@@ -7,6 +7,7 @@ use kinetra_kernel::Program;
 use kinetra_model::{Channel, Channels, Kind, Role, Symbols};
 
 use super::exact::Tables;
+use super::hybrid::HybridCode;
 use super::langevin::NoiseCode;
 use super::snapping::snap_to_counts;
 use crate::error::{Error, Result};
@@ -27,8 +28,8 @@ pub(in crate::native) struct Network {
     pub(super) channels: Vec<Channel>,
     /// By state, the particles in one unit of its slot. `None` for a state that no reaction moves.
     pub(super) particles: Vec<Option<f64>>,
-    /// Whether a state, a channel or a switch without a schedule changes between two firings.
-    pub(super) is_smooth: bool,
+    /// Whether a stoichiometry varies, or a state, a channel or a switch without a schedule does between two firings.
+    pub(super) is_hybrid: bool,
     /// The switches whose roots are not known in advance.
     pub(super) watched: Vec<usize>,
     /// From the slots to the function of each switch, which a count on a threshold puts exactly there.
@@ -37,8 +38,9 @@ pub(in crate::native) struct Network {
     pub(in crate::native) slopes: Arc<Program>,
     /// The same to the jumps of all channels, in their order.
     jumps: Arc<Program>,
-    infused: Vec<usize>,
-    pub(super) tables: OnceLock<Result<Tables>>,
+    pub(super) infused: Vec<usize>,
+    pub(super) tables: OnceLock<Tables>,
+    pub(super) hybrid: OnceLock<Result<HybridCode>>,
     pub(super) noise: OnceLock<NoiseCode>,
 }
 
@@ -76,12 +78,12 @@ impl Network {
                  use a delayed event in its place, or a deterministic method"
             )));
         }
-        let mut is_smooth = symbols.iter().any(|symbol| symbol.role == Role::RateRule);
+        let mut is_hybrid = symbols.iter().any(|symbol| symbol.role == Role::RateRule);
         for &symbol in &infused {
             let slot = symbols[symbol].slot.expect("infusions go into states");
             let (state, graph) = (slot - layout.states.start, &mut equations.graph);
             let Some(per_unit) = particles[state] else {
-                is_smooth = true;
+                is_hybrid = true;
                 continue;
             };
             let inflow = graph.input(layout.inflow_into(slot), Variation::NONE);
@@ -104,7 +106,8 @@ impl Network {
             slopes.into_iter().map(|it| it.unwrap_or_else(|| graph.number(f64::NAN))).collect();
         let watched: Vec<usize> = (0..switches.len()).filter(|&it| switches[it].schedule.is_none()).collect();
         let jumps: Vec<Node> = channels.iter().flat_map(|it| &it.jumps).map(|jump| jump.1).collect();
-        is_smooth |= (channels.iter().map(|it| it.propensity).chain(jumps.iter().copied()))
+        is_hybrid |= jumps.iter().any(|&jump| graph.varies(jump));
+        is_hybrid |= (channels.iter().map(|it| it.propensity))
             .chain(watched.iter().map(|&switch| functions[switch]))
             .any(|node| graph.variation(node).intersects(Variation::TIME));
         let kinds = switches.iter().map(|switch| Some(switch.kind));
@@ -114,11 +117,12 @@ impl Network {
             slopes: probe(&graph, &slopes),
             jumps: probe(&graph, &jumps),
             tables: OnceLock::new(),
+            hybrid: OnceLock::new(),
             noise: OnceLock::new(),
             graph,
             channels,
             particles,
-            is_smooth,
+            is_hybrid,
             watched,
             infused,
         })

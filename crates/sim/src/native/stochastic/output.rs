@@ -49,6 +49,14 @@ impl<'p> Output<'p> {
         }
     }
 
+    /// For a method under which the states that `drifts` marks change between jumps. It tells the observer itself.
+    pub fn expect_drift(&mut self, drifts: &[bool]) {
+        self.observed = None;
+        if self.recorded.reads(drifts) {
+            self.recorded.longest_stretch = (self.plan.clock.end - self.plan.clock.start) / LEAST_ROWS as f64;
+        }
+    }
+
     /// For another point.
     pub fn reset(&mut self) {
         self.thinned = None;

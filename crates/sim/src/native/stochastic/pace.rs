@@ -41,11 +41,13 @@ impl Path<'_> {
                 firings - pace.at_row
             ),
             Some(_) => return Ok(()),
-            None if is_first || remaining < HOPELESS_FIRINGS * (now - before) => {
+            None if is_first
+                || remaining * (self.cost_of_firing as f64) < HOPELESS_FIRINGS * (now - before) =>
+            {
                 pace.bearable = (firings, now);
                 return Ok(());
             }
-            None if firings - firings_before < LONGEST_BURST => return Ok(()),
+            None if firings - firings_before < LONGEST_BURST / self.cost_of_firing => return Ok(()),
             None => format!(
                 "at this pace the run needs {:.0e} more firings, too many for an exact run; {TOO_MANY}, \
                  or set `maximum_num_steps` to go on regardless",

@@ -37,6 +37,8 @@ pub(super) struct Path<'p> {
     pub random: Random,
     pub output: Output<'p>,
     pub pace: Pace,
+    /// In firings of the fastest kind.
+    pub cost_of_firing: u64,
     network: &'p Network,
     /// Computes the functions of the switches.
     watch: Kernel<f64>,
@@ -63,6 +65,7 @@ impl<'p> Path<'p> {
             random: stream(tuning.seed, point),
             output: Output::new(plan, tuning),
             pace: Pace::default(),
+            cost_of_firing: 1,
             network,
             watch: Kernel::new(&network.functions, tuning.backend),
             functions: vec![0.0; network.functions.output_len()],
@@ -133,16 +136,22 @@ impl<'p> Path<'p> {
         run.slots[run.layout.time] = time;
         run.confirm_modes()?;
         let has_turned = self.has_turned();
+        for &switch in &self.network.watched {
+            if self.is_turned(switch) {
+                self.lane.run.forget_mode(switch);
+            }
+        }
+        self.hand_back(has_turned, end)
+    }
+
+    /// The same for a run whose slots and modes are at the stop already, where a jump may have turned a switch.
+    pub fn hand_back(&mut self, has_turned: bool, end: f64) -> Result<()> {
+        let time = self.lane.run.slots[self.lane.run.layout.time];
         let has_jumped = has_turned && self.lane.run.counting.as_ref().is_some_and(|it| it.is_whole);
         self.output.end_segment(time, has_jumped, &mut self.lane.executor)?;
         self.was_cut_short = time < end;
         if !has_turned {
             return Ok(());
-        }
-        for &switch in &self.network.watched {
-            if self.is_turned(switch) {
-                self.lane.run.forget_mode(switch);
-            }
         }
         self.lane.executor.note_progress(time);
         self.lane.run.settle()

@@ -1,6 +1,7 @@
 //! Exact stochastic simulation.
 
 mod distributions;
+mod hybrid;
 mod instants;
 mod output;
 mod refusals;

@@ -41,17 +41,6 @@ fn a_firing_moves_whole_particles() {
         Model::from_sbml(&sbml(TURNOVER).replacen("stoichiometry='1'", "stoichiometry='0.5'", 1)).unwrap();
     let parts = ["`r0`", "fractional stoichiometry", "`X` by 0.5 particles", "`langevin`"];
     check_error(&halves, &Simulation::new(1.0), &ssa(1), &parts);
-
-    let text = sbml(&format!("{TURNOVER}; n := X + 1"));
-    let of_count =
-        Model::from_sbml(&text.replacen("stoichiometry='1' constant='true'", "id='n' constant='false'", 1))
-            .unwrap();
-    check_error(
-        &of_count,
-        &Simulation::new(1.0),
-        &ssa(1),
-        &["stoichiometry of the reaction `r0`", "depends on a species"],
-    );
 }
 
 #[test]

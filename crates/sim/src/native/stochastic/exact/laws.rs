@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use kinetra_expr::{Binary, Graph, Node, Term, Variation};
+use kinetra_model::Layout;
 
-use crate::error::{Error, Result};
-use crate::model::Model;
 use crate::native::stochastic::network::Network;
 use crate::native::stochastic::snapping::{nearest_whole, snap_to_counts};
 
@@ -24,8 +23,8 @@ pub(super) struct Monomial {
 }
 
 impl Laws {
-    pub fn new(network: &Network, model: &Model) -> Result<Self> {
-        let (mut graph, layout) = (network.graph.clone(), &model.structure().layout);
+    pub fn new(network: &Network, layout: &Layout) -> Self {
+        let mut graph = network.graph.clone();
         let written: Vec<Node> = network.channels.iter().map(|channel| channel.propensity).collect();
         let snapped =
             snap_to_counts(&mut graph, &written, std::iter::repeat(None), &network.particles, layout);
@@ -40,16 +39,9 @@ impl Laws {
         let propensities = graph.gather_constant_factors(&of_counts);
         let mut laws = Self { graph, propensities, states: layout.states.clone() };
         for (index, channel) in network.channels.iter().enumerate() {
-            if channel.jumps.iter().any(|jump| laws.graph.varies(jump.1)) {
-                return Err(Error::definition(format!(
-                    "the stoichiometry of {} depends on a species, which an exact run does not take; \
-                     write a reaction for each of its values, or use the method `langevin`",
-                    network.label(index, model.symbols())
-                )));
-            }
             laws.propensities[index] = laws.guarded(laws.propensities[index], &channel.jumps);
         }
-        Ok(laws)
+        laws
     }
 
     /// `law`, or 0 where `jumps` take more particles than there are. A negative value stays, to be refused.

@@ -49,9 +49,9 @@ enum SelectorCode {
 }
 
 impl Tables {
-    fn new(network: &Network, model: &Model) -> Result<Self> {
+    fn new(network: &Network, model: &Model) -> Self {
         let layout = &model.structure().layout;
-        let mut laws = Laws::new(network, model)?;
+        let mut laws = Laws::new(network, layout);
         let functions: Vec<Node> = model.equations().switches.iter().map(|switch| switch.function).collect();
         let read = network.graph.inputs(&functions);
         let is_read =
@@ -60,25 +60,20 @@ impl Tables {
             Some(code) => SelectorCode::Dense(code),
             None => SelectorCode::Sparse(SparseCode::new(&mut laws, network, layout)),
         };
-        Ok(Self {
+        Self {
             may_turn: network.channels.iter().map(|it| it.jumps.iter().any(is_read)).collect(),
             laws,
             code,
-        })
+        }
     }
 }
 
-pub(super) fn carrier<'p>(
-    network: &'p Network,
-    plan: &Plan,
-    tuning: &Tuning,
-) -> Result<Box<dyn Carrier + 'p>> {
-    let tables =
-        network.tables.get_or_init(|| Tables::new(network, &plan.model)).as_ref().map_err(Error::clone)?;
-    Ok(match &tables.code {
+pub(super) fn carrier<'p>(network: &'p Network, plan: &Plan, tuning: &Tuning) -> Box<dyn Carrier + 'p> {
+    let tables = network.tables.get_or_init(|| Tables::new(network, &plan.model));
+    match &tables.code {
         SelectorCode::Dense(code) => Exact::boxed(network, tables, Dense::new(code, network, tuning.backend)),
         SelectorCode::Sparse(code) => Exact::boxed(network, tables, Sparse::new(code, tuning.backend)),
-    })
+    }
 }
 
 struct Exact<'p, S> {
