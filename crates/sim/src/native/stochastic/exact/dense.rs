@@ -1,7 +1,6 @@
-//! The selector for a small network. One program computes all propensities and their running sums, and a firing
-//! adds a whole row of the stoichiometry, so no branch depends on chance.
+//! The selector for a small network. One program computes all propensities, picks a channel and fires it, so no branch
+//! depends on chance, and nothing passes through an integer or a table on the way to the next firing.
 
-use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use kinetra_expr::{Binary, Graph, Node, Variation};
@@ -13,38 +12,73 @@ use super::laws::Laws;
 use crate::native::lower::Stages;
 use crate::native::run::Run;
 use crate::native::stochastic::network::Network;
+use crate::native::stochastic::snapping::nearest_whole;
 
-/// With more operations and states than this in a firing, the sparse selector is faster.
-const MAX_WORK: usize = 400;
+/// With more operations than this in a firing, the sparse selector is faster.
+const MAX_WORK: usize = 600;
+/// The outputs before the counts: the total and the channel.
+const FIRST_COUNT: usize = 2;
 
 pub(super) struct DenseCode {
     constants: Arc<Program>,
-    /// From the constants, the counts and the share to the total, that share of it, and the running sums below it.
+    /// From the constants, the last outputs and the share to the total, the channel and the counts after its firing.
     draw: Arc<Program>,
 }
 
 impl DenseCode {
     /// `None` if the network is too large.
-    pub fn new(Laws { graph, propensities, .. }: &mut Laws, layout: &Layout) -> Option<Self> {
-        if propensities.len() + layout.states.len() > MAX_WORK {
+    pub fn new(
+        Laws { graph, propensities, .. }: &mut Laws,
+        network: &Network,
+        layout: &Layout,
+    ) -> Option<Self> {
+        if propensities.len() + layout.states.len() > MAX_WORK / 4 {
             return None;
         }
         let (zero, invalid) = (graph.number(0.0), graph.number(f64::NAN));
         let sums = running(graph, Binary::Add, propensities);
-        let (total, bounds) = sums.split_last().map_or((zero, &[][..]), |(&total, bounds)| (total, bounds));
+        let total = sums.last().copied().unwrap_or(zero);
         let share = graph.input(layout.slot_count(), Variation::STATE);
         let target = graph.mul(share, total);
+        let is_reached: Vec<Node> = sums.iter().map(|&sum| graph.binary(Binary::Lt, target, sum)).collect();
         let least = running(graph, Binary::Min, propensities).pop().unwrap_or(zero);
         let is_negative = graph.binary(Binary::Lt, least, zero);
-        let total = graph.select(is_negative, invalid, total);
+
+        let channels: Vec<Node> = (0..sums.len()).map(|channel| graph.number(channel as f64)).collect();
+        let mut outputs =
+            vec![graph.select(is_negative, invalid, total), picked(graph, &channels, &is_reached)];
+        let mut jumps = vec![vec![zero; sums.len()]; layout.states.len()];
+        for (index, channel) in network.channels.iter().enumerate() {
+            channel.jumps.iter().for_each(|&(state, jump)| jumps[state][index] = nearest_whole(graph, jump));
+        }
+        for (slot, jumps) in layout.states.clone().zip(jumps) {
+            let (count, jump) = (graph.input(slot, Variation::STATE), picked(graph, &jumps, &is_reached));
+            outputs.push(graph.add(count, jump));
+        }
 
         let mut stages = Stages::exact();
-        let place =
-            |slot| if layout.states.contains(&slot) { (1, slot - layout.states.start) } else { (2, 0) };
-        let draw = stages.varying(graph, &[&[total, target], bounds].concat(), place);
-        (draw.len() + layout.states.len() <= MAX_WORK)
-            .then(|| Self { constants: stages.constants(graph), draw })
+        let place = |slot| match layout.states.contains(&slot) {
+            true => (1, FIRST_COUNT + slot - layout.states.start),
+            false => (2, 0),
+        };
+        let draw = stages.varying(graph, &outputs, place);
+        (draw.len() <= MAX_WORK).then(|| Self { constants: stages.constants(graph), draw })
     }
+}
+
+/// The value of the first channel that `is_reached`, by a binary search among the stretches of equal `values`.
+fn picked(graph: &mut Graph, values: &[Node], is_reached: &[Node]) -> Node {
+    let is_last_of_stretch = |&channel: &usize| values.get(channel + 1) != Some(&values[channel]);
+    let mut stretches: Vec<(Node, Node)> =
+        (0..values.len()).filter(is_last_of_stretch).map(|it| (values[it], is_reached[it])).collect();
+    while stretches.len() > 1 {
+        let join = |pair: &[(Node, Node)]| {
+            let (left, right) = (pair[0], pair[pair.len() - 1]);
+            (graph.select(left.1, left.0, right.0), right.1)
+        };
+        stretches = stretches.chunks(2).map(join).collect();
+    }
+    stretches.first().map_or_else(|| graph.number(0.0), |stretch| stretch.0)
 }
 
 /// The running results of `function` over `terms`, by halves, so that few operations wait for each other. A term of
@@ -63,25 +97,22 @@ fn running(graph: &mut Graph, function: Binary, terms: &[Node]) -> Vec<Node> {
 
 pub(super) struct Dense<'p> {
     code: &'p DenseCode,
-    network: &'p Network,
     kernel: Kernel<f64>,
     constants: Vec<f64>,
-    counts: Vec<f64>,
-    /// By channel and state.
-    jumps: Vec<f64>,
-    drawn: Vec<f64>,
+    /// The outputs of the draw that fired last, and of the one that is to fire next.
+    fired: Box<[f64]>,
+    drawn: Box<[f64]>,
 }
 
 impl<'p> Dense<'p> {
-    pub fn new(code: &'p DenseCode, network: &'p Network, backend: Backend) -> Self {
+    pub fn new(code: &'p DenseCode, backend: Backend) -> Self {
+        let outputs: Box<[f64]> = vec![0.0; code.draw.output_len()].into();
         Self {
             code,
-            network,
             kernel: Kernel::new(&code.draw, backend),
             constants: vec![0.0; code.constants.output_len()],
-            drawn: vec![0.0; code.draw.output_len()],
-            counts: vec![0.0; network.particles.len()],
-            jumps: vec![0.0; network.channels.len() * network.particles.len()],
+            fired: outputs.clone(),
+            drawn: outputs,
         }
     }
 }
@@ -89,34 +120,25 @@ impl<'p> Dense<'p> {
 impl Selector for Dense<'_> {
     #[inline]
     fn counts(&self) -> &[f64] {
-        &self.counts
+        &self.fired[FIRST_COUNT..]
     }
 
     fn counts_mut(&mut self) -> &mut [f64] {
-        &mut self.counts
+        &mut self.fired[FIRST_COUNT..]
     }
 
-    fn load(&mut self, run: &mut Run, jumps: &[f64]) {
+    fn load(&mut self, run: &mut Run, _: &[f64]) {
         self.constants.copy_from_slice(run.constants(&self.code.constants));
-        for ((channel, state), &jump) in self.network.places_of_jumps().zip(jumps) {
-            self.jumps[channel * self.counts.len() + state] = jump;
-        }
     }
 
     #[inline(always)]
     fn draw(&mut self, share: f64) -> (f64, usize) {
-        self.kernel.run([&self.constants, &self.counts, &[share]], &mut self.drawn);
-        // The next firing waits for the channel. Sums that are not negative compare as their bits do, which is sooner.
-        let (target, mut channel) = (self.drawn[1].to_bits().cast_signed(), 0);
-        for (next, sum) in (1..).zip(&self.drawn[2..]) {
-            channel = select_unpredictable(sum.to_bits().cast_signed() <= target, next, channel);
-        }
-        (self.drawn[0], channel)
+        self.kernel.run([&self.constants, &self.fired, &[share]], &mut self.drawn);
+        (self.drawn[0], self.drawn[1] as u32 as usize)
     }
 
     #[inline(always)]
-    fn fire(&mut self, channel: usize) {
-        let row = &self.jumps[channel * self.counts.len()..][..self.counts.len()];
-        self.counts.iter_mut().zip(row).for_each(|(count, jump)| *count += jump);
+    fn fire(&mut self, _: usize) {
+        std::mem::swap(&mut self.fired, &mut self.drawn);
     }
 }

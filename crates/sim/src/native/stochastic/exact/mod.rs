@@ -32,6 +32,7 @@ trait Selector {
     fn load(&mut self, run: &mut Run, jumps: &[f64]);
     /// The total propensity, which is NaN if one is negative, and the channel at a `share` of it below 1.
     fn draw(&mut self, share: f64) -> (f64, usize);
+    /// Fires the `channel` of the last draw.
     fn fire(&mut self, channel: usize);
 }
 
@@ -56,7 +57,7 @@ impl Tables {
         let read = network.graph.inputs(&functions);
         let is_read =
             |&(state, _): &(usize, Node)| read.binary_search(&(layout.states.start + state)).is_ok();
-        let code = match DenseCode::new(&mut laws, layout) {
+        let code = match DenseCode::new(&mut laws, network, layout) {
             Some(code) => SelectorCode::Dense(code),
             None => SelectorCode::Sparse(SparseCode::new(&mut laws, network, layout)),
         };
@@ -71,7 +72,7 @@ impl Tables {
 pub(super) fn carrier<'p>(network: &'p Network, plan: &Plan, tuning: &Tuning) -> Box<dyn Carrier + 'p> {
     let tables = network.tables.get_or_init(|| Tables::new(network, &plan.model));
     match &tables.code {
-        SelectorCode::Dense(code) => Exact::boxed(network, tables, Dense::new(code, network, tuning.backend)),
+        SelectorCode::Dense(code) => Exact::boxed(network, tables, Dense::new(code, tuning.backend)),
         SelectorCode::Sparse(code) => Exact::boxed(network, tables, Sparse::new(code, tuning.backend)),
     }
 }
