@@ -1,5 +1,7 @@
 //! An XML element that knows its file, with typed attributes.
 
+#![allow(missing_docs)] // Shared only with the other crates, through `xml`.
+
 use roxmltree::{Node, NodeId};
 use rustc_hash::FxHashSet;
 
@@ -8,7 +10,7 @@ use crate::error::{ReadError, Result};
 use crate::file::File;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Element<'a> {
+pub struct Element<'a> {
     pub node: Node<'a, 'a>,
     pub file: &'a File<'a>,
     /// Descendants to pass over, because a containing model deletes or replaces them.

@@ -1,5 +1,7 @@
 //! One parsed SBML file: its XML tree, its level and the positions in its text.
 
+#![allow(missing_docs)] // Shared only with the other crates, through `xml`.
+
 use roxmltree::{Error as XmlError, ParsingOptions};
 
 use crate::Position;
@@ -11,9 +13,10 @@ use crate::source::Source;
 /// A position is stored every so many bytes, so that a look-up costs the same in a file of one long line.
 const CHECKPOINT_BYTES: usize = 128;
 
-pub(crate) struct File<'a> {
+pub struct File<'a> {
     pub source: &'a Source,
     pub xml: roxmltree::Document<'a>,
+    /// 0 in a file that is not SBML.
     pub level: u32,
     pub version: u32,
     checkpoints: Vec<Position>,
@@ -21,27 +24,32 @@ pub(crate) struct File<'a> {
 
 impl<'a> File<'a> {
     pub fn parse(source: &'a Source) -> Result<File<'a>> {
+        check_kind(source.text.trim_start()).map_err(|message| source.error(message))?;
+        let mut file = File::parse_any(source, "sbml")?;
+        (file.level, file.version) = level_and_version(file.root())?;
+        Ok(file)
+    }
+
+    /// Reads XML of any format. `root` is the element that should close it.
+    pub fn parse_any(source: &'a Source, root: &str) -> Result<File<'a>> {
         // XML forbids space before its declaration, but text in a script often has some.
         let text = source.text.trim_start();
         let origin = advance(
             Position { line: 1, column: 1 },
             &source.text.as_bytes()[..source.text.len() - text.len()],
         );
-        check_kind(text).map_err(|message| source.error(message))?;
         let options = ParsingOptions {
             allow_dtd: text.contains("<!DOCTYPE") && !text.contains("<!ENTITY"),
             nodes_limit: MAX_XML_NODES,
             ..ParsingOptions::default()
         };
         let xml = roxmltree::Document::parse_with_options(text, options)
-            .map_err(|cause| xml_error(source, origin, &cause))?;
+            .map_err(|cause| xml_error(source, root, origin, &cause))?;
         let mut checkpoints = vec![origin];
         for chunk in text.as_bytes().chunks(CHECKPOINT_BYTES) {
             checkpoints.push(advance(checkpoints[checkpoints.len() - 1], chunk));
         }
-        let mut file = File { source, xml, level: 0, version: 0, checkpoints };
-        (file.level, file.version) = level_and_version(file.root())?;
-        Ok(file)
+        Ok(File { source, xml, level: 0, version: 0, checkpoints })
     }
 
     pub fn root(&self) -> Element<'_> {
@@ -123,12 +131,12 @@ fn check_kind(text: &str) -> std::result::Result<(), String> {
     })
 }
 
-fn xml_error(source: &Source, origin: Position, cause: &XmlError) -> ReadError {
+fn xml_error(source: &Source, root: &str, origin: Position, cause: &XmlError) -> ReadError {
     let at = |position, message| ReadError::new(source.name.as_deref(), Some(position), message);
     let closes_root = source
         .text
         .rsplit("</")
-        .any(|tag| tag.split('>').next().is_some_and(|name| name.trim().ends_with("sbml")));
+        .any(|tag| tag.split('>').next().is_some_and(|name| name.trim().ends_with(root)));
     let is_at_end =
         matches!(cause, XmlError::UnclosedRootNode | XmlError::UnexpectedEndOfStream | XmlError::NoRootNode);
     let end = advance(Position { line: 1, column: 1 }, source.text.as_bytes());
@@ -143,7 +151,7 @@ fn xml_error(source: &Source, origin: Position, cause: &XmlError) -> ReadError {
             source.error(format!("the XML is too large ({cause}); check that it is a model"))
         }
         _ if is_at_end || (!closes_root && position.line == end.line) => {
-            at(end, "the XML ends before </sbml>, so the file is truncated; save or download it again".to_owned())
+            at(end, format!("the XML ends before </{root}>, so the file is truncated; save or download it again"))
         }
         _ => {
             let cause = cause.to_string().replace(&format!(" at {place}"), "");

@@ -1,6 +1,7 @@
 //! Reads SBML Levels 1 to 3 into one flat document.
 
 mod archive;
+mod bundle;
 mod comp;
 mod document;
 mod element;
@@ -23,6 +24,21 @@ pub use error::ReadError;
 use file::File;
 pub use mathml::AVOGADRO;
 use source::Source;
+
+/// What readers of other XML formats share with that of SBML.
+#[doc(hidden)]
+pub mod xml {
+    pub use crate::bundle::{Bundle, Entries};
+    pub use crate::element::Element;
+    pub use crate::file::File;
+    pub use crate::location::entry_path;
+    pub use crate::mathml::read as read_math;
+    pub use crate::source::Source;
+
+    pub fn read_model(source: &Source) -> Result<crate::Document, crate::ReadError> {
+        crate::read(source)
+    }
+}
 
 /// Reads an SBML file, which may be gzipped or the one model of a COMBINE archive.
 pub fn read_file(path: &Path) -> Result<Document, ReadError> {

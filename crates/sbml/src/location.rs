@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::source::Source;
 
 /// Where a text came from.
-pub(crate) enum Location {
+#[derive(Clone)]
+pub enum Location {
     Memory,
     Disk(PathBuf),
     /// An entry, which can name only other entries.
@@ -55,6 +56,11 @@ fn local_path(uri: &str) -> Option<String> {
     let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy().replace('\\', "/");
     // Windows would look for `//host/share` on the network.
     (!path.starts_with("//")).then_some(path)
+}
+
+/// The entry that a manifest's `location` names.
+pub fn entry_path(location: &str) -> Option<PathBuf> {
+    local_path(location).map(|path| normalize(Path::new(&path)))
 }
 
 /// Resolves `.` and `..` in the path of an archive's entry.

@@ -17,7 +17,7 @@ pub const AVOGADRO: f64 = 6.02214179e23;
 const GROUPING_DEPTH: usize = 32;
 
 /// The formula in the `<math>` child of `parent`.
-pub(crate) fn read(parent: Element) -> Result<Option<Math>> {
+pub fn read(parent: Element) -> Result<Option<Math>> {
     let Some(root) = content(parent)? else { return Ok(None) };
     Ok(Some(Math { ast: expression(root, 1)?, position: root.position() }))
 }
@@ -102,8 +102,10 @@ fn head(apply: Element) -> Result<Head> {
         "csymbol" => match symbol_name(head)? {
             "delay" => Ok(Head::Operator(Operator::Delay)),
             "rateOf" => Ok(Head::Operator(Operator::RateOf)),
+            name if head.level() == 0 => Ok(Head::Function(name.to_owned())),
             name => Err(head.error(format!("the csymbol '{name}' is not a function of SBML"))),
         },
+        name @ ("sum" | "product") if head.level() == 0 => Ok(Head::Function(name.to_owned())),
         name => Operator::from_name(name)
             .filter(|operator| !matches!(operator, Operator::Piecewise | Operator::Delay | Operator::RateOf))
             .map(Head::Operator)

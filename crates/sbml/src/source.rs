@@ -1,5 +1,7 @@
 //! From a file on disk to its text: compression and character encodings.
 
+#![allow(missing_docs)] // Shared only with the other crates, through `xml`.
+
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -11,7 +13,8 @@ use crate::limits::{MAX_BYTES, MAX_MEBIBYTES};
 use crate::location::Location;
 
 /// The text of one file.
-pub(crate) struct Source {
+#[derive(Clone)]
+pub struct Source {
     /// For messages.
     pub name: Option<String>,
     pub text: String,
@@ -20,19 +23,7 @@ pub(crate) struct Source {
 
 impl Source {
     pub fn open(path: &Path) -> Result<Source> {
-        let name = path.display().to_string();
-        let read = || {
-            let file = std::fs::File::open(path)?;
-            match usize::try_from(file.metadata()?.len()) {
-                Ok(size @ ..=MAX_BYTES) => read_at_most(file, MAX_BYTES, Vec::with_capacity(size + 1)),
-                _ => Err(io::ErrorKind::FileTooLarge.into()),
-            }
-        };
-        let bytes = read().map_err(|cause| match cause.kind() {
-            io::ErrorKind::FileTooLarge => too_large(Some(&name)),
-            _ => ReadError::io(&name, &cause),
-        })?;
-        Source::unpack(bytes, Some(path))
+        Source::unpack(read_bounded(path)?, Some(path))
     }
 
     /// Tells the formats apart by their content, whatever the name of the file.
@@ -42,8 +33,8 @@ impl Source {
             bytes = read_at_most(flate2::bufread::MultiGzDecoder::new(&bytes[..]), MAX_BYTES, Vec::new())
                 .map_err(|cause| unpacking_error(name.as_deref(), "gzip file", &cause))?;
         }
-        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06") {
-            return Archive::unpack(&bytes, name)?.into_only_model();
+        if is_zip(&bytes) {
+            return Archive::unpack(&bytes, name, &["sbml"])?.into_only_model();
         }
         if bytes.len() > MAX_BYTES {
             return Err(too_large(name.as_deref()));
@@ -63,9 +54,36 @@ impl Source {
         })
     }
 
+    /// An edited copy, which finds other files as this one does.
+    pub fn with_text(&self, text: String) -> Result<Source> {
+        if text.len() > MAX_BYTES {
+            return Err(too_large(self.name.as_deref()));
+        }
+        Ok(Source { name: self.name.clone(), text, location: self.location.clone() })
+    }
+
     pub fn error(&self, message: impl Into<String>) -> ReadError {
         ReadError::new(self.name.as_deref(), None, message)
     }
+}
+
+pub(crate) fn read_bounded(path: &Path) -> Result<Vec<u8>> {
+    let name = path.display().to_string();
+    let read = || {
+        let file = std::fs::File::open(path)?;
+        match usize::try_from(file.metadata()?.len()) {
+            Ok(size @ ..=MAX_BYTES) => read_at_most(file, MAX_BYTES, Vec::with_capacity(size + 1)),
+            _ => Err(io::ErrorKind::FileTooLarge.into()),
+        }
+    };
+    read().map_err(|cause| match cause.kind() {
+        io::ErrorKind::FileTooLarge => too_large(Some(&name)),
+        _ => ReadError::io(&name, &cause),
+    })
+}
+
+pub(crate) fn is_zip(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
 }
 
 pub(crate) fn read_at_most(reader: impl Read, limit: usize, mut bytes: Vec<u8>) -> io::Result<Vec<u8>> {
