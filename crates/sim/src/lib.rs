@@ -13,6 +13,7 @@ mod error;
 mod executor;
 #[doc(hidden)]
 pub mod foreign;
+mod handover;
 mod initial_value;
 mod interrupt;
 mod layout;
@@ -49,6 +50,8 @@ pub use definition::{
     PopulationFormat, Presimulation, Quantity, Simulation, SteadyState, Value, VaryingCovariates,
 };
 pub use error::{Error, ErrorKind, Result};
+#[doc(hidden)]
+pub use handover::Handover;
 pub use interrupt::Interrupt;
 pub use kinetra_expr::Ast;
 pub use kinetra_solve::{Polynomial, Statistics};

@@ -109,7 +109,8 @@ impl Model {
         Self::from_document(&kinetra_sbml::read_text(text)?)
     }
 
-    fn from_document(document: &Document) -> Result<Self> {
+    #[doc(hidden)]
+    pub fn from_document(document: &Document) -> Result<Self> {
         let (structure, equations) =
             kinetra_model::derive(document).map_err(|error| Error::definition(error.to_string()))?;
         let compiled = Arc::new(Compiled::new(structure, equations)?);

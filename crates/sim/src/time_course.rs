@@ -5,6 +5,7 @@ use std::sync::Arc;
 use kinetra_solve::Statistics;
 use kinetra_units::Unit;
 
+use crate::handover::Handover;
 use crate::recording::Recording;
 
 /// A table with a row for each output time and a column for each selection, in the model's units.
@@ -18,6 +19,7 @@ pub struct TimeCourse {
     pub(crate) derivatives: Vec<f64>,
     pub(crate) warnings: Vec<String>,
     pub(crate) statistics: Statistics,
+    pub(crate) handover: Handover,
 }
 
 impl TimeCourse {

@@ -8,6 +8,7 @@ use super::ledger;
 use crate::dual::{Dual, Tangent};
 use crate::engine::{Engine, EventMath, Kept, end_of_instant};
 use crate::error::{Error, Result};
+use crate::handover::{Handover, Waiting};
 use crate::plan::Plan;
 use crate::points::{Agent, Ledger};
 use crate::rules::{EventRule, Rules};
@@ -45,16 +46,40 @@ pub(super) struct Events<'p> {
 impl<'p> Events<'p> {
     pub fn new(plan: &'p Plan, rules: &'p Rules, seed: u64, stream: u64) -> Self {
         let triggers = rules.events.iter().map(|event| event.initial_value);
+        let fresh = || triggers.chain(rules.constraints.iter().map(|_| true)).collect();
+        let resume = |waiting: &Waiting| Pending {
+            event: waiting.event,
+            due: plan.clock.start + f64::from_bits(waiting.remaining_delay),
+            shift: Tangent::ZERO,
+            values: waiting
+                .values
+                .as_ref()
+                .map(|it| it.iter().map(|&it| f64::from_bits(it).into()).collect()),
+        };
         Self {
             plan,
             rules,
             events: &rules.events,
-            conditions: triggers.chain(rules.constraints.iter().map(|_| true)).collect(),
-            pending: Vec::new(),
+            conditions: plan.handover.as_ref().map_or_else(fresh, |it| it.conditions.clone()),
+            pending: plan.handover.iter().flat_map(|it| &it.waiting).map(resume).collect(),
             last_executed: vec![f64::NEG_INFINITY; rules.events.len()],
             seed: (seed, stream),
             random: None,
             warnings: Vec::new(),
+        }
+    }
+
+    /// At the end of the run.
+    pub fn hand_over(&mut self) -> Handover {
+        let suspend = |pending: &Pending| Waiting {
+            event: pending.event,
+            remaining_delay: (pending.due - self.plan.clock.end).to_bits(),
+            values: pending.values.as_ref().map(|it| it.iter().map(|it| it.value.to_bits()).collect()),
+        };
+        Handover {
+            waiting: self.pending.iter().map(suspend).collect(),
+            conditions: std::mem::take(&mut self.conditions),
+            is_steady: self.plan.final_steady_state.is_some(),
         }
     }
 

@@ -115,6 +115,7 @@ impl<'p> Executor<'p> {
             observed,
             warnings,
             statistics: Default::default(),
+            handover: self.events.hand_over(),
         }
     }
 

@@ -30,6 +30,7 @@ pub use variables::Variable;
 use crate::definition::{Output, Presimulation, Quantity, Simulation};
 use crate::error::{Error, Result};
 use crate::foreign;
+use crate::handover::Handover;
 use crate::interrupt::Interrupt;
 use crate::model::Model;
 use crate::native;
@@ -67,6 +68,8 @@ pub struct Plan {
     pub(crate) dosed: Vec<usize>,
     /// How many values each point of a scan brings.
     pub(crate) variables: usize,
+    /// Set if the run goes on from another.
+    pub(crate) handover: Option<Handover>,
 }
 
 /// When an equilibration is over.
@@ -123,6 +126,7 @@ impl Plan {
             observed: None,
             dosed: Vec::new(),
             variables: 0,
+            handover: None,
         })
     }
 
