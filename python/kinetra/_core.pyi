@@ -30,6 +30,7 @@ __all__ = [
     "check_table",
     "main",
     "read_nonmem",
+    "run_sedml",
     "sensitivities",
 ]
 
@@ -58,6 +59,14 @@ def check_table(
 ) -> _Report: ...
 def main(arguments: Sequence[str]) -> int: ...
 def read_nonmem(table: str | PathLike[str], options: dict[str, Any]) -> list[tuple[str, Simulation]]: ...
+def run_sedml(
+    path: Path,
+    settings: Settings,
+    fixed: Sequence[str],
+    threads: int | None,
+    source_of: Callable[[str], object],
+    output: tuple[Path, str | None] | None,
+) -> dict[str, Any]: ...
 def sensitivities(
     model: Model, simulation: Simulation, parameters: Sequence[str], settings: Settings
 ) -> tuple[_Array, _Array, list[list[str | None]], list[str]]: ...

@@ -65,6 +65,21 @@ impl Axis {
         axis
     }
 
+    /// The same axis, with the ends that are given.
+    pub fn with_limits(self, limits: [Option<f64>; 2]) -> Self {
+        let place = |value: f64| if self.scale == Scale::Linear { value } else { value.log10() };
+        let [low, high] = limits.map(|limit| limit.map(place).filter(|it| it.is_finite()));
+        let unit = 10f64.powi(self.exponent);
+        let range = (low.unwrap_or(self.range.0 * unit), high.unwrap_or(self.range.1 * unit));
+        match self.scale {
+            _ if low.or(high).is_none() || range.0 >= range.1 => self,
+            Scale::Linear => Self::linear(range, TICKS),
+            Scale::Logarithmic => {
+                Self { range, tick_step: ((range.1 - range.0) / MOST_DECADES).ceil(), ..self }
+            }
+        }
+    }
+
     fn linear((low, high): (f64, f64), ticks: usize) -> Self {
         let size = low.abs().max(high.abs());
         let is_moderate = !size.is_normal() || (1e-2..1e5).contains(&size);

@@ -42,6 +42,8 @@ mod _core {
     #[pymodule_export]
     use crate::scan::{Dimension, Scan, ScanPlan};
     #[pymodule_export]
+    use crate::sedml::run_sedml;
+    #[pymodule_export]
     use crate::sensitivities::sensitivities;
     #[pymodule_export]
     use crate::settings::{AbsoluteTolerance, Settings};

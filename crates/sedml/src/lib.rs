@@ -1,1 +1,16 @@
 //! Runs and writes SED-ML experiments and COMBINE archives.
+
+mod array;
+mod kisao;
+mod manifest;
+mod math;
+mod models;
+mod outputs;
+mod read;
+mod run;
+mod statistic;
+mod tasks;
+
+pub use outputs::plot::{Color, Curve, CurveKind, Plot, PlotAxis, Point, Style};
+pub use outputs::report::{DataSet, Report};
+pub use run::{Options, Outcome, run, run_bytes};

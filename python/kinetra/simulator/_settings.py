@@ -73,6 +73,11 @@ _SEED_BITS = 53
 """Of a drawn seed: too many to repeat, and few enough to survive as a float in a table."""
 
 
+def draw_seed() -> int:
+    """A seed from the operating system."""
+    return int.from_bytes(os.urandom(8)) >> (64 - _SEED_BITS)
+
+
 def _plain(value: object) -> object:
     if isinstance(value, AbsoluteTolerance):
         return value._arguments()
@@ -82,7 +87,7 @@ def _plain(value: object) -> object:
 class Settings:
     """The current settings of a simulator, which the models that it loaded follow."""
 
-    __slots__ = ("_ignored", "_provenance", "engine", "method", "native", "seed", "values")
+    __slots__ = ("_ignored", "_provenance", "engine", "given", "method", "native", "seed", "values")
 
     def __init__(self, method: str, seed: int | None, values: Mapping[str, object], engine: str) -> None:
         require_engine(engine)
@@ -95,6 +100,7 @@ class Settings:
         self._provenance: dict[str, str] | None = None
         self.seed = _to_limit(seed, "seed")
         self.values: dict[str, Any] = {"absolute_tolerance": 1e-10, "relative_tolerance": 1e-10}
+        self.given: frozenset[str] = frozenset()
         self.update(values)
 
     def update(self, settings: Mapping[str, object]) -> None:
@@ -112,6 +118,7 @@ class Settings:
             absolute = AbsoluteTolerance(absolute, absolute, absolute)
         self.native = _core.Settings(used | {"absolute_tolerance": absolute._native})
         self.values = values
+        self.given |= frozenset(settings)
         self._ignored: frozenset[str] | None = None
 
     @property
@@ -132,8 +139,7 @@ class Settings:
         """A copy with the seed of one call, which is `earlier_seed` if the call resumes another."""
         twin = copy(self)
         if self.draws_seeds:
-            drawn = int.from_bytes(os.urandom(8)) >> (64 - _SEED_BITS)
-            twin.seed = drawn if earlier_seed is None else earlier_seed
+            twin.seed = draw_seed() if earlier_seed is None else earlier_seed
             twin.update({})
         return twin
 

@@ -10,6 +10,7 @@ mod info;
 mod moieties;
 mod options;
 mod report;
+mod run;
 mod scan;
 mod simulate;
 
@@ -45,6 +46,8 @@ enum Command {
     Scan(Box<scan::Scan>),
     /// Fit the parameters of a PEtab problem to its data, or evaluate it
     Fit(Box<fit::Fit>),
+    /// Run a SED-ML file or a COMBINE archive and write its reports and plots
+    Run(Box<run::Run>),
     /// Check that a run, or a table from any simulator, conserves what it should
     Balance(Box<balance::CheckBalances>),
     /// Run a simulation on several engines and print where they differ
@@ -74,6 +77,7 @@ pub fn main(
         Command::Simulate(simulate) => simulate.run(interrupt),
         Command::Scan(scan) => scan.run(interrupt),
         Command::Fit(fit) => fit.run(interrupt),
+        Command::Run(run) => run.run(interrupt).map(|found| status = found),
         Command::Balance(balance) => balance.run(interrupt).map(|found| status = found),
         Command::Compare(compare) => compare.run(comparer).map(|found| status = found),
         Command::Info(info) => info.run(),

@@ -1,1 +1,10 @@
 //! SED-ML experiments and COMBINE archives.
+//!
+//! [`run`] gives the reports of a file, and [`save`] writes them with its plots.
+
+mod files;
+mod frame;
+mod marks;
+
+pub use files::{ImageFormat, save};
+pub use kinetra_sedml::{DataSet, Options, Outcome, Report, run};

@@ -53,11 +53,28 @@ impl IntegratorOptions {
     /// `settings` with a new seed, which is printed, if they are stochastic and none was given.
     pub fn seeded(&self, mut settings: Settings) -> Settings {
         if self.seed.is_none() && settings.method.is_stochastic() {
-            // The keys of a `RandomState` come from the operating system.
-            settings.seed = RandomState::new().hash_one(()) >> (u64::BITS - SEED_BITS);
+            settings.seed = self.seed_or_drawn();
             console::note(format_args!("`--seed {}` repeats this run", settings.seed));
         }
         settings
+    }
+
+    pub fn seed_or_drawn(&self) -> u64 {
+        // The keys of a `RandomState` come from the operating system.
+        self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> (u64::BITS - SEED_BITS))
+    }
+
+    /// The names of the settings that a flag states.
+    pub fn given(&self) -> Vec<String> {
+        let flags = [
+            ("relative_tolerance", self.relative_tolerance.is_some()),
+            ("absolute_tolerance", !self.absolute_tolerance.is_empty()),
+            ("maximum_time_step", self.maximum_time_step.is_some()),
+            ("maximum_num_steps", self.maximum_num_steps.is_some()),
+            ("reduced", self.reduced.is_some()),
+            ("seed", self.seed.is_some()),
+        ];
+        flags.into_iter().filter(|flag| flag.1).map(|flag| flag.0.to_owned()).collect()
     }
 
     /// With other defaults.
