@@ -1,8 +1,9 @@
 //! From the algorithms and parameters of KiSAO to methods and settings.
 
-use kinetra_sim::{AbsoluteTolerance, Error, Method, Model, Result, Settings};
+use kinetra_sim::{AbsoluteTolerance, EntityKind, Error, Method, Model, Result, Settings};
 
 use crate::Options;
+use crate::models::spell;
 use crate::read::simulations::{AlgorithmParameter, SimulationDefinition, Span};
 
 /// The terms that a method is, and those that it stands in for. 0 is any algorithm, and 694 any for ODEs.
@@ -64,6 +65,8 @@ const NAMES: [(u32, &str); 17] = [
 ];
 
 const SEED: u32 = 488;
+/// Smaller initial values stand for 0.
+const LEAST_SCALE: f64 = 1e-30;
 
 /// The names of the settings that a parameter stands for.
 const PARAMETERS: [(u32, &str); 9] = [
@@ -92,6 +95,22 @@ fn describe(term: u32) -> String {
     format!("KISAO:{term:07}{}", name.map_or(String::new(), |name| format!(" ({})", name.1)))
 }
 
+/// Whether the file asks for a random course.
+pub(crate) fn is_stochastic(simulation: &SimulationDefinition) -> bool {
+    family_of(simulation.algorithm).is_some_and(|family| family.0.is_stochastic())
+}
+
+fn family_of(term: u32) -> Option<&'static (Method, &'static [u32], &'static [u32])> {
+    ALGORITHMS.iter().find(|(_, same, alike)| same.contains(&term) || alike.contains(&term))
+}
+
+/// The largest initial value of a species, as math reads it.
+fn scale_of(model: &Model) -> f64 {
+    let species = model.entities().into_iter().filter(|it| it.kind == EntityKind::Species);
+    let values = species.filter_map(|it| model.loaded_value(&spell(&it.id, it.is_concentration)).ok());
+    values.map(f64::abs).fold(0.0, f64::max)
+}
+
 /// `task` is the position of the task, which keeps apart the random numbers of tasks that share a seed.
 pub(crate) fn choose(
     simulation: &SimulationDefinition,
@@ -102,12 +121,19 @@ pub(crate) fn choose(
     let mut choice =
         Choice { settings: options.settings.clone(), substitutions: Vec::new(), takes_seed: true };
     choice.set_method(simulation, model)?;
+    let (tolerance, scale) = (&mut choice.settings.absolute_tolerance, scale_of(model));
+    let is_open = *tolerance == AbsoluteTolerance::default() && !options.is_fixed("absolute_tolerance");
+    // Nobody is there to notice that a model in moles is as small as the usual tolerance.
+    if is_open && (LEAST_SCALE..1.0).contains(&scale) {
+        tolerance.amount *= scale;
+        tolerance.concentration *= scale;
+    }
     let mut has_own_seed = false;
     for parameter @ AlgorithmParameter { term, value, is_shared } in &simulation.parameters {
         let stated = format!("{} = {value:.40}", describe(*term));
         match PARAMETERS.iter().find(|known| known.0 == *term) {
             None => choice.substitutions.push(format!("{stated} has no counterpart, and is ignored")),
-            Some((_, name)) if options.fixed.iter().any(|fixed| fixed == name) => {
+            Some((_, name)) if options.is_fixed(name) => {
                 choice.substitutions.push(format!("{stated} gives way to the `{name}` that was given"));
             }
             Some((_, name)) => {
@@ -130,7 +156,7 @@ pub(crate) fn choose(
 impl Choice {
     fn set_method(&mut self, simulation: &SimulationDefinition, model: &Model) -> Result<()> {
         let (term, settings) = (simulation.algorithm, &mut self.settings);
-        let known = ALGORITHMS.iter().find(|(_, same, alike)| same.contains(&term) || alike.contains(&term));
+        let known = family_of(term);
         settings.method = match known.map(|known| known.0) {
             _ if settings.method != Method::Auto => settings.method,
             Some(Method::Rosenbrock) if model.has_delays() => Method::Bdf,

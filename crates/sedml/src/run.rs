@@ -32,8 +32,11 @@ pub struct Options<'a> {
 }
 
 impl Options<'_> {
-    #[doc(hidden)]
-    pub fn stop_if_requested(&self) -> Result<()> {
+    pub(crate) fn is_fixed(&self, setting: &str) -> bool {
+        self.fixed.iter().any(|name| name == setting)
+    }
+
+    pub(crate) fn stop_if_requested(&self) -> Result<()> {
         match self.interrupt.is_some_and(Interrupt::requested) {
             true => Err(Error::new(ErrorKind::Interrupted, "the run was interrupted")),
             false => Ok(()),

@@ -1,5 +1,6 @@
 //! The models of a file: read from their sources, changed as XML, and compiled once.
 
+mod directions;
 mod edit;
 mod selection;
 pub(crate) mod snippet;
@@ -17,8 +18,8 @@ use crate::math::evaluate_number;
 use crate::read::Document;
 use crate::read::calculation::{Address, Calculation};
 use crate::read::models::{Edit, ModelChange};
-pub(crate) use selection::Selection;
-use selection::{Selector, spell};
+use selection::Selector;
+pub(crate) use selection::{Selection, spell};
 use xpath::XPath;
 
 /// How many models may build on each other.
@@ -48,6 +49,13 @@ impl ChangedModel {
         Ok(&self.compiled()?.0)
     }
 
+    /// For a stochastic run, with the ids of the reactions that it takes as reversible against the file.
+    pub fn with_both_directions(&self) -> Result<(Model, Vec<String>)> {
+        let (model, mut document) = (self.model()?, read_model(&self.source)?);
+        let corrected = directions::correct(&mut document, model);
+        Ok((if corrected.is_empty() { model.clone() } else { Model::from_document(&document)? }, corrected))
+    }
+
     pub fn text(&self) -> &str {
         &self.source.text
     }
@@ -55,14 +63,15 @@ impl ChangedModel {
     pub fn select_each<'a>(
         &self,
         addresses: impl Iterator<Item = &'a Address>,
+        prefers_concentrations: bool,
     ) -> Result<Vec<Result<Selection>>> {
         let ((model, entities), file) = (self.compiled()?, File::parse(&self.source)?);
-        let selector = Selector { xml: &file.xml, model, entities };
+        let selector = Selector { xml: &file.xml, model, entities, prefers_concentrations };
         Ok(addresses.map(|address| selector.select(address)).collect())
     }
 
     pub fn select(&self, address: &Address) -> Result<Selection> {
-        self.select_each([address].into_iter())?.swap_remove(0)
+        self.select_each([address].into_iter(), false)?.swap_remove(0)
     }
 
     /// The selections whose values are all that a run has changed. Amounts are exact, so they are preferred.

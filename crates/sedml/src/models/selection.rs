@@ -16,6 +16,8 @@ pub(crate) struct Selection {
     pub text: String,
     /// Times the selected value, it gives that of the address.
     pub factor: f64,
+    /// Whether it is a concentration by preference alone, where math reads an amount of another size.
+    pub is_converted: bool,
 }
 
 /// A model with its XML.
@@ -23,10 +25,12 @@ pub(super) struct Selector<'a> {
     pub xml: &'a Document<'a>,
     pub model: &'a Model,
     pub entities: &'a FxHashMap<String, Entity>,
+    /// Whether a species that has a concentration means that, whatever math reads.
+    pub prefers_concentrations: bool,
 }
 
 /// The selection of the value of `id`, which may be called `time`.
-pub(super) fn spell(id: &str, is_concentration: bool) -> String {
+pub(crate) fn spell(id: &str, is_concentration: bool) -> String {
     match id {
         _ if is_concentration => format!("[{id}]"),
         "time" => "value(time)".to_owned(),
@@ -38,7 +42,12 @@ impl Selector<'_> {
     pub fn select(&self, address: &Address) -> Result<Selection> {
         let rate = |text: String| if address.is_rate { format!("rateOf({text})") } else { text };
         let Some(target) = &address.target else {
-            return Ok(Selection { entity: String::new(), text: rate("time".to_owned()), factor: 1.0 });
+            return Ok(Selection {
+                entity: String::new(),
+                text: rate("time".to_owned()),
+                factor: 1.0,
+                is_converted: false,
+            });
         };
         if target.starts_with('#') {
             let remedy = "data files are not read, and a range is known only to the changes of its task";
@@ -51,13 +60,17 @@ impl Selector<'_> {
             Some("initialConcentration") => Some(Measure::Concentration),
             _ => None,
         });
-        let is_concentration = measure.map_or(entity.is_concentration, |it| it == Measure::Concentration);
+        let size = entity.compartment.as_ref().and_then(|it| self.model.loaded_value(&spell(it, false)).ok());
+        let is_preferred = self.prefers_concentrations && measure.is_none() && size > Some(0.0);
+        let is_converted = is_preferred && !entity.is_concentration && size != Some(1.0);
+        let is_concentration =
+            is_preferred || measure.map_or(entity.is_concentration, |it| it == Measure::Concentration);
         let value = spell(&entity.id, is_concentration);
         let factor = if measure == Some(Measure::Particles) { self.particles_per_unit(&value)? } else { 1.0 };
         // The rate of a reaction is its value.
         let text = if entity.kind == EntityKind::Reaction { value } else { rate(value) };
         self.model.unit_of(&text)?;
-        Ok(Selection { entity: entity.id.clone(), text, factor })
+        Ok(Selection { entity: entity.id.clone(), text, factor, is_converted })
     }
 
     fn entity(&self, path: &XPath) -> Result<&Entity> {

@@ -66,7 +66,16 @@ impl Document {
             })?,
             tasks: Items::read(root, "listOfTasks", "task", tasks::read)?,
             generators: Items::read(root, "listOfDataGenerators", "data generator", |element| {
-                Ok(Generator { name: name_or_id(element), calculation: Calculation::read(element)? })
+                let variables = members(element, "listOfVariables").collect::<Vec<_>>();
+                let named = match variables[..] {
+                    [variable]
+                        if element.attribute("name").is_none() && variable.attribute("name").is_some() =>
+                    {
+                        variable
+                    }
+                    _ => element,
+                };
+                Ok(Generator { name: name_or_id(named), calculation: Calculation::read(element)? })
             })?,
             outputs: Items::read(root, "listOfOutputs", "output", outputs::read)?,
             styles: Items::read(root, "listOfStyles", "style", styles::read)?,

@@ -112,7 +112,13 @@ impl<'d> Queue<'d> {
         let mut settings = self.runs[last].stage.settings.clone();
         settings.method = Method::Auto;
         let selections = vec![Some(Ok(selection.clone()))];
-        let stage = Stage::new(source.clone(), Span::Step(0.0), settings, selections, self.options)?;
+        let stage = Stage::new(
+            (source.clone(), source.model()?.clone()),
+            Span::Step(0.0),
+            settings,
+            selections,
+            self.options,
+        )?;
         let (batch, values) = self.prepare(&stage, state, false)?;
         let finished = batch.run(&stage, &[Point { stream: 0, values }], self.options)?.swap_remove(0)?;
         Ok(finished.rows[stage.width() - 1] * selection.factor)

@@ -23,7 +23,7 @@ pub(super) struct Stage {
 
 impl Stage {
     pub fn new(
-        source: Rc<ChangedModel>,
+        (source, mut plain): (Rc<ChangedModel>, Model),
         span: Span,
         settings: Settings,
         selections: Vec<Option<Result<Selection>>>,
@@ -37,7 +37,6 @@ impl Stage {
             (column, selection.factor)
         };
         let columns = selections.into_iter().map(|it| it.map(|it| it.map(&mut column))).collect();
-        let mut plain = source.model()?.clone();
         if let Some(attach) = options.attach_origin.filter(|_| settings.engine.is_some()) {
             plain = attach(plain, source.text())?;
         }

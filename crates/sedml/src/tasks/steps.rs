@@ -17,6 +17,9 @@ use crate::{Options, kisao};
 
 const MAX_RUNS: usize = 1_000_000;
 const MAX_NESTING: usize = 32;
+/// From this version on, a file can ask for an amount or a concentration. The tools of earlier ones report
+/// concentrations of an ODE, and so do the results that were published with them.
+const VERSION_OF_MEASURES: usize = 4;
 
 pub(super) struct Step<'d> {
     pub id: &'d str,
@@ -125,12 +128,38 @@ impl<'p, 'd> Planner<'p, 'd> {
             .extend(model.model()?.warnings().iter().map(|it| format!("the model `{model_id}`: {it}")));
         self.remarks.took_seed |= choice.takes_seed;
 
+        let (compiled, corrected) = match choice.settings.method.is_stochastic() {
+            true => model.with_both_directions()?,
+            false => (model.model()?.clone(), Vec::new()),
+        };
+        if !corrected.is_empty() {
+            self.remarks.substitutions.push(format!(
+                "the model `{model_id}`: irreversible reactions whose laws have a way back fire both ways: `{}`",
+                corrected.join("`, `")
+            ));
+        }
+
+        let prefers_concentrations =
+            self.document.version < VERSION_OF_MEASURES && !kisao::is_stochastic(simulation);
         // In a task of one model, a variable can mean no other.
         let is_own =
             |it: &Variable| self.open.len() == 1 || it.model.as_ref().is_none_or(|it| it == model_id);
-        let selections = model.select_each(self.variables.iter().map(|it| &it.address))?;
+        let selections =
+            model.select_each(self.variables.iter().map(|it| &it.address), prefers_concentrations)?;
+        if selections.iter().flatten().any(|it| it.is_converted) {
+            self.remarks.substitutions.push(format!(
+                "the model `{model_id}`: species that its math reads as amounts are reported as concentrations, \
+                 as is usual before Version {VERSION_OF_MEASURES}"
+            ));
+        }
         let selections = self.variables.iter().zip(selections).map(|(it, found)| is_own(it).then_some(found));
-        let stage = Stage::new(model, simulation.span, choice.settings, selections.collect(), self.options)?;
+        let stage = Stage::new(
+            (model, compiled),
+            simulation.span,
+            choice.settings,
+            selections.collect(),
+            self.options,
+        )?;
         let values = simulation.span.rows().saturating_mul(self.variables.len());
         Ok(Step {
             id,
