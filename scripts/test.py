@@ -66,6 +66,15 @@ def lint() -> None:
     run("cargo", "clippy", *fuzz, "--target-dir", "target", "--no-default-features", "--", "-D", "warnings")
 
 
+def check_cranelift() -> None:
+    """Lint and test the back end of other processors on this one."""
+    # Cranelift builds several times faster without optimization, but then takes minutes for the largest test.
+    unoptimized = ("--config", 'profile.dev.package."*".opt-level=0')
+    kernel = ("--locked", "--package", "kinetra-kernel", "--features", "cranelift", *unoptimized)
+    run("cargo", "clippy", *kernel, "--all-targets", "--", "-D", "warnings")
+    run("cargo", "test", *kernel, "--", "--skip", "a_million_operations", "--skip", "x86::")
+
+
 def test_engines() -> int:
     """Run the tests of the other engines, and print their output in one piece when they end."""
     command = [str(PYTHON), "-m", "pytest", "-p", "no:cacheprovider", "--durations=5", ENGINE_TESTS]
@@ -78,7 +87,7 @@ def main() -> None:
     """Run the steps in order, up to the first that fails."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--lint", action="store_true", help="also run rustfmt, clippy, ruff, mypy and stubtest"
+        "--lint", action="store_true", help="add rustfmt, clippy, ruff, mypy, stubtest and Cranelift's tests"
     )
     parser.add_argument(
         "--engines", action="store_true", help="install and test roadrunner, COPASI and AMICI"
@@ -105,6 +114,7 @@ def main() -> None:
         engines = background.submit(test_engines)
         if arguments.lint:
             lint()
+            check_cranelift()
         run("cargo", "test")
         run("pytest", "--ignore", ENGINE_TESTS)
     sys.exit(engines.result())

@@ -9,7 +9,8 @@ use crate::{Lanes, Program};
 /// How a program is run. The results are the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Backend {
-    /// As machine code, or on the tape where there is no back end for the processor.
+    /// As machine code, or on the tape where there is no back end for the processor. Where compiling is slow, a
+    /// program stays on the tape until it has run often.
     #[default]
     Compiled,
     /// By the interpreter.
@@ -24,23 +25,32 @@ pub struct Kernel<L: Lanes> {
     /// `None` for the tape.
     entry: Option<Entry>,
     scratch: Vec<L>,
+    /// Whether it leaves the tape once the program is worth compiling.
+    awaits_code: bool,
 }
 
 impl<L: Lanes> Kernel<L> {
     /// The first kernel of a back end and width translates the program; later ones only allocate.
     pub fn new(program: &Arc<Program>, backend: Backend) -> Self {
+        if backend == Backend::Compiled && !program.code.is_due(L::WIDTH) {
+            return Self { awaits_code: true, ..Self::at_once(program, Backend::Tape) };
+        }
+        Self::at_once(program, backend)
+    }
+
+    pub(crate) fn at_once(program: &Arc<Program>, backend: Backend) -> Self {
         let code = match backend {
-            Backend::Compiled => program.code(L::WIDTH),
+            Backend::Compiled => program.code.get(program, L::WIDTH),
             Backend::Tape => None,
         };
         let scratch = match code {
             Some(code) => vec![L::splat(0.0); code.scratch_len],
             None => program.tape().registers(program),
         };
-        Self { program: Arc::clone(program), entry: code.map(|code| code.entry), scratch }
+        Self { program: Arc::clone(program), entry: code.map(|code| code.entry), scratch, awaits_code: false }
     }
 
-    /// The back end in use, which is the tape where the program could not be compiled.
+    /// The back end in use, which is the tape where the program has not been compiled.
     pub fn backend(&self) -> Backend {
         if self.entry.is_some() { Backend::Compiled } else { Backend::Tape }
     }
@@ -82,6 +92,12 @@ impl<L: Lanes> Kernel<L> {
             #[inline(always)]
             move || tape.run(inputs, output, registers),
         );
+        if self.awaits_code {
+            self.program.code.count_early_run();
+            if self.program.code.is_due(L::WIDTH) {
+                *self = Self::at_once(&self.program, Backend::Compiled);
+            }
+        }
     }
 }
 

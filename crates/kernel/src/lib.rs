@@ -6,6 +6,8 @@
 //! **Invariant.** A program gives the same bits (NaN payloads aside) with every [`Backend`], at every
 //! width, whatever the other lanes hold.
 
+#[cfg(cranelift)]
+mod cranelift;
 mod kernel;
 mod lanes;
 mod math;

@@ -34,6 +34,12 @@ pub fn widest_lanes() -> usize {
     *WIDEST
 }
 
+/// Whether `KINETRA_SIMD` is `none`.
+#[cfg(cranelift)]
+pub(crate) fn is_simd_off() -> bool {
+    permitted_width() == 1
+}
+
 fn permitted_width() -> usize {
     match std::env::var("KINETRA_SIMD").as_deref() {
         Ok("none") => 1,

@@ -15,6 +15,8 @@ use std::ops::{
     Add, AddAssign, BitAnd, BitAndAssign, BitOr, BitOrAssign, Div, Mul, MulAssign, Neg, Not, Sub, SubAssign,
 };
 
+#[cfg(cranelift)]
+pub(crate) use dispatch::is_simd_off;
 pub use dispatch::{LaneTask, widest_lanes, with_lanes};
 pub(crate) use pair::Pair;
 #[cfg(target_arch = "x86_64")]

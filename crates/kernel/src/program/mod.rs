@@ -12,7 +12,7 @@ pub use builder::{Binary, Builder, Unary};
 pub use instruction::Value;
 pub(crate) use instruction::{Comparison, Instruction, Operation, Origin};
 
-use crate::native::{Code, CodeCache};
+use crate::native::CodeCache;
 use crate::tape::Tape;
 
 /// The number of input buffers.
@@ -31,7 +31,7 @@ pub struct Program {
     pub(crate) input_lens: [usize; INPUTS],
     output_len: usize,
     tape: OnceLock<Tape>,
-    code: CodeCache,
+    pub(crate) code: CodeCache,
 }
 
 impl Program {
@@ -51,8 +51,16 @@ impl Program {
         self.output_len
     }
 
-    pub(crate) fn code(&self, width: usize) -> Option<&Code> {
-        self.code.get(self, width)
+    /// A bound on the scratch memory of any back end.
+    #[cfg(any(cranelift, target_arch = "x86_64"))]
+    pub(crate) fn most_scratch(&self) -> usize {
+        self.call_slots + self.origins.len()
+    }
+
+    /// A bound on the lengths of the inputs, the output and the scratch memory.
+    #[cfg(any(cranelift, target_arch = "x86_64"))]
+    pub(crate) fn longest_buffer(&self) -> usize {
+        self.input_lens.into_iter().fold(self.most_scratch().max(self.output_len), usize::max)
     }
 
     pub(crate) fn tape(&self) -> &Tape {

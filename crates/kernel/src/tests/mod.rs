@@ -17,6 +17,12 @@ fn widths() -> impl Iterator<Item = usize> {
     [1, 4, 8].into_iter().filter(|&width| width <= widest_lanes())
 }
 
+/// Whether programs are expected to become machine code here.
+pub(crate) fn has_back_end() -> bool {
+    let is_off = std::env::var("KINETRA_SIMD").as_deref() == Ok("none");
+    if cfg!(target_arch = "x86_64") { widest_lanes() > 1 } else { cfg!(cranelift) && !is_off }
+}
+
 /// Equal bits, or both NaN.
 pub(crate) fn same(a: f64, b: f64) -> bool {
     a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan())
@@ -49,13 +55,49 @@ pub(crate) fn run(program: &Arc<Program>, backend: Backend, width: usize, cases:
 
         fn run<L: Lanes>(self) -> Self::Output {
             let Self(program, backend, cases) = self;
-            let mut kernel = Kernel::<L>::new(program, backend);
-            assert_eq!(kernel.backend(), if widest_lanes() > 1 { backend } else { Backend::Tape });
+            let mut kernel = Kernel::<L>::at_once(program, backend);
+            assert_eq!(kernel.backend(), if has_back_end() { backend } else { Backend::Tape });
             in_lanes(cases, program.output_len(), |inputs, output| kernel.run(inputs, output))
         }
     }
 
     with_lanes(width, Run(program, backend, cases))
+}
+
+/// Runs code of a supported width, and checks that it stays within its scratch memory.
+#[cfg(any(cranelift, target_arch = "x86_64"))]
+#[allow(unsafe_code)]
+pub(crate) fn run_code(
+    code: &crate::native::Code,
+    width: usize,
+    cases: &[Case],
+    output_len: usize,
+) -> Vec<Vec<f64>> {
+    struct RunCode<'a> {
+        code: &'a crate::native::Code,
+        cases: &'a [Case],
+        output_len: usize,
+    }
+
+    impl LaneTask for RunCode<'_> {
+        type Output = Vec<Vec<f64>>;
+
+        fn run<L: Lanes>(self) -> Self::Output {
+            const GUARD: f64 = 123.0;
+            let mut scratch = vec![L::splat(GUARD); self.code.scratch_len + 1];
+            let outputs = in_lanes::<L>(self.cases, self.output_len, |inputs, output| {
+                let [a, b, c] = inputs.map(|input| input.as_ptr().cast());
+                // SAFETY: the code is for this processor and width, and the buffers were made for the program.
+                unsafe {
+                    (self.code.entry)(a, b, c, output.as_mut_ptr().cast(), scratch.as_mut_ptr().cast())
+                };
+            });
+            assert_eq!(scratch[self.code.scratch_len].lane(0), GUARD);
+            outputs
+        }
+    }
+
+    with_lanes(width, RunCode { code, cases, output_len })
 }
 
 #[track_caller]

@@ -31,7 +31,8 @@ pub(super) fn emit(program: &Program, target: Target) -> Option<Image> {
     }
     emitter.assembler.zero_upper_halves();
     emitter.assembler.ret();
-    Some(Image { bytes: emitter.assembler.bytes, entry, scratch_len: emitter.registers.scratch_len as usize })
+    let scratch_len = emitter.registers.scratch_len as usize;
+    Some(Image { bytes: emitter.assembler.bytes, entry, scratch_len, own_addresses: Vec::new() })
 }
 
 struct Emitter {

@@ -39,9 +39,7 @@ pub(super) struct Layout {
 impl Layout {
     /// `None` if a buffer is too long for a displacement.
     pub(super) fn new(program: &Program, target: Target) -> Option<Self> {
-        let most_scratch = program.call_slots + program.origins.len();
-        let longest = program.input_lens.into_iter().fold(most_scratch.max(program.output_len()), usize::max);
-        i32::try_from(longest * target.bytes()).ok()?;
+        i32::try_from(program.longest_buffer() * target.bytes()).ok()?;
 
         let buffer = |base, len| Buffer::new(base, len, target.bytes(), target);
         let [first, second, third] = program.input_lens;
@@ -50,7 +48,7 @@ impl Layout {
         Some(Self {
             inputs: [buffer(General::Rdi, first), buffer(General::Rsi, second), buffer(General::Rdx, third)],
             output: buffer(General::Rcx, program.output_len()),
-            scratch: buffer(General::Rax, most_scratch),
+            scratch: buffer(General::Rax, program.most_scratch()),
             constants: Buffer::new(General::R9, program.constants.len(), constant_stride, target),
         })
     }

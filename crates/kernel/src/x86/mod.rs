@@ -9,8 +9,6 @@ mod registers;
 #[cfg(test)]
 mod tests;
 
-use std::sync::OnceLock;
-
 use crate::native::Code;
 use crate::{Program, widest_lanes};
 
@@ -25,7 +23,7 @@ pub(crate) struct Target {
 
 impl Target {
     /// The best target of this width, if the processor has one.
-    fn detect(width: usize) -> Option<Self> {
+    pub(crate) fn detect(width: usize) -> Option<Self> {
         Some(Self { width, avx512: widest_lanes() == 8 }).filter(|target| target.is_supported())
     }
 
@@ -36,16 +34,6 @@ impl Target {
     /// The size of a value.
     fn bytes(self) -> usize {
         self.width * size_of::<f64>()
-    }
-}
-
-/// A program's code by width.
-#[derive(Default)]
-pub(crate) struct CodeCache([OnceLock<Option<Code>>; 4]);
-
-impl CodeCache {
-    pub(crate) fn get(&self, program: &Program, width: usize) -> Option<&Code> {
-        self.0[width.ilog2() as usize].get_or_init(|| compile(program, Target::detect(width)?)).as_ref()
     }
 }
 

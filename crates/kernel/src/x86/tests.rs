@@ -1,5 +1,4 @@
 //! The encodings against a disassembler, and the targets that this processor would not choose.
-#![allow(unsafe_code)]
 
 use std::sync::Arc;
 
@@ -8,11 +7,10 @@ use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter, MemorySizeOpt
 use super::assembler::{Address, Assembler, General, Source};
 use super::opcode::{Addend, CONDITION_MASK, Opcode};
 use super::{Target, compile};
-use crate::native::Code;
 use crate::program::Comparison;
 use crate::tests::random::Random;
-use crate::tests::{Case, assert_same, in_lanes, run};
-use crate::{Backend, Builder, LaneTask, Lanes, with_lanes};
+use crate::tests::{assert_same, run, run_code};
+use crate::{Backend, Builder};
 
 const SCALAR: Target = Target { width: 1, avx512: false };
 const SCALAR_32: Target = Target { width: 1, avx512: true };
@@ -147,28 +145,6 @@ fn a_buffer_beyond_the_displacements_is_declined() {
     assert!(compile(&program, ZMM).is_none());
 }
 
-struct RunCode<'a> {
-    code: &'a Code,
-    cases: &'a [Case],
-    output_len: usize,
-}
-
-impl LaneTask for RunCode<'_> {
-    type Output = Vec<Vec<f64>>;
-
-    fn run<L: Lanes>(self) -> Self::Output {
-        const GUARD: f64 = 123.0;
-        let mut scratch = vec![L::splat(GUARD); self.code.scratch_len + 1];
-        let outputs = in_lanes::<L>(self.cases, self.output_len, |inputs, output| {
-            let [a, b, c] = inputs.map(|input| input.as_ptr().cast());
-            // SAFETY: the target is supported and has this width, and the buffers were made for the program.
-            unsafe { (self.code.entry)(a, b, c, output.as_mut_ptr().cast(), scratch.as_mut_ptr().cast()) };
-        });
-        assert_eq!(scratch[self.code.scratch_len].lane(0), GUARD);
-        outputs
-    }
-}
-
 #[test]
 fn every_target_agrees_with_the_tape() {
     let mut most_spills = 0;
@@ -181,8 +157,8 @@ fn every_target_agrees_with_the_tape() {
             let code = compile(&program, target).unwrap();
             most_spills = most_spills.max(code.scratch_len - program.call_slots);
             if target.is_supported() {
-                let task = RunCode { code: &code, cases: &cases, output_len: program.output_len() };
-                assert_same(&with_lanes(target.width, task), &expected, &format!("seed {seed}, {target:?}"));
+                let outputs = run_code(&code, target.width, &cases, program.output_len());
+                assert_same(&outputs, &expected, &format!("seed {seed}, {target:?}"));
             }
         }
     }
