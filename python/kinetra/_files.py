@@ -39,7 +39,7 @@ def write_text(text: str, path: str | os.PathLike[str] | None) -> str:
     """`text`, which is also written to `path` if there is one."""
     if path is not None:
         with replacing(path) as draft:
-            draft.write_text(text, encoding="utf-8")
+            draft.write_text(text, encoding="utf-8", newline="")
     return text
 
 

@@ -54,6 +54,10 @@ fn local_path(uri: &str) -> Option<String> {
         _ => uri,
     };
     let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy().replace('\\', "/");
+    // `file:///C:/model.xml` has a slash before its drive.
+    if cfg!(windows) && matches!(path.as_bytes(), [b'/', drive, b':', ..] if drive.is_ascii_alphabetic()) {
+        return Some(path[1..].to_owned());
+    }
     // Windows would look for `//host/share` on the network.
     (!path.starts_with("//")).then_some(path)
 }

@@ -28,7 +28,7 @@ def read_document(source: Source) -> Any:
         for path, text in texts.items():
             copy = Path(folder, *path.parts[1:])
             copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_text(text, encoding="utf-8")
+            copy.write_text(text, encoding="utf-8", newline="")
         return _flatten(libsbml.readSBMLFromFile(str(Path(folder, *main.parts[1:]))))
 
 
