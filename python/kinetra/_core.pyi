@@ -14,6 +14,7 @@ __all__ = [
     "Dimension",
     "Dose",
     "FitResult",
+    "Markup",
     "Model",
     "Objective",
     "Observable",
@@ -29,9 +30,11 @@ __all__ = [
     "check_balances",
     "check_table",
     "main",
+    "read_data",
     "read_nonmem",
     "run_sedml",
     "sensitivities",
+    "split_heading",
 ]
 
 _Quantity: TypeAlias = tuple[float, Unit | None]
@@ -58,6 +61,10 @@ def check_table(
     decimal: str | None,
 ) -> _Report: ...
 def main(arguments: Sequence[str]) -> int: ...
+def read_data(
+    path: str | PathLike[str], decimal: str | None
+) -> tuple[list[int], list[tuple[str, Unit | None, str | None, list[float | tuple[str, str]]]]]: ...
+def split_heading(heading: str) -> tuple[str, Unit | None]: ...
 def read_nonmem(table: str | PathLike[str], options: dict[str, Any]) -> list[tuple[str, Simulation]]: ...
 def run_sedml(
     path: Path,
@@ -81,6 +88,38 @@ class Unit:
     def convert(self, value: float, to: Unit) -> float: ...
     def __eq__(self, other: object, /) -> bool: ...
     __hash__: ClassVar[None]  # type: ignore[assignment]
+
+@final
+class Markup:
+    def __new__(cls, parts: Sequence[Markup | str]) -> Self: ...
+    @staticmethod
+    def heading(text: str) -> Markup: ...
+    @staticmethod
+    def paragraph(text: str) -> Markup: ...
+    @staticmethod
+    def note(text: str) -> Markup: ...
+    @staticmethod
+    def highlights(numbers: Sequence[tuple[str, str]]) -> Markup: ...
+    @staticmethod
+    def facts(facts: Sequence[tuple[str, str]]) -> Markup: ...
+    @staticmethod
+    def warnings(messages: Sequence[str]) -> Markup: ...
+    @staticmethod
+    def failures(messages: Sequence[str]) -> Markup: ...
+    @staticmethod
+    def link(text: str, path: str) -> Markup: ...
+    @staticmethod
+    def image(
+        png: str, width: int, description: str, caption: str, files: Sequence[Markup | str]
+    ) -> Markup: ...
+    @staticmethod
+    def table(
+        heading: str,
+        names: Sequence[Markup | str],
+        columns: Sequence[tuple[str, bool, Sequence[Markup | str]]],
+    ) -> Markup: ...
+    @staticmethod
+    def page(title: str, subtitle: str, sections: Sequence[tuple[str, Sequence[Markup | str]]]) -> str: ...
 
 @final
 class Balance:

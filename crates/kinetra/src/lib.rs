@@ -20,7 +20,8 @@ mod axis;
 #[doc(hidden)]
 pub mod cli;
 pub mod fit;
-mod html;
+#[doc(hidden)]
+pub mod html;
 pub mod sedml;
 mod text;
 
@@ -35,8 +36,6 @@ pub use kinetra_analysis::scan::{
     Dimension, Execution, OnError, PointWarning, Scan, ScanPlan, ScanTable, ScannedTarget,
 };
 pub use kinetra_analysis::sensitivities::{Sensitivities, sensitivities};
-#[doc(hidden)]
-pub use kinetra_sim::foreign;
 pub use kinetra_sim::{
     AbsoluteTolerance, Change, CourseTable, Covariate, Dose, Entity, EntityKind, EntityType, Error,
     ErrorKind, Interrupt, LayoutEntry, Method, Model, Moiety, NonmemFormat, Output, PeriodicSteadyState,
@@ -44,6 +43,8 @@ pub use kinetra_sim::{
     SimulationType, StateKind, StateTolerance, Statistics, SteadyState, TimeCourse, Value, ValueType,
     VaryingCovariates,
 };
+#[doc(hidden)]
+pub use kinetra_sim::{DataColumn, DataTable, foreign};
 pub use kinetra_units::{Unit, UnitError};
 
 /// The SBML of the example models, for [`Model::from_sbml`].

@@ -8,6 +8,7 @@ mod definition;
 mod dosing;
 mod engine;
 mod error;
+mod experiment;
 mod fit;
 mod model;
 mod observable;
@@ -29,6 +30,8 @@ mod _core {
     use crate::definition::{Change, Simulation, SteadyState};
     #[pymodule_export]
     use crate::dosing::{Dose, PeriodicSteadyState, read_nonmem};
+    #[pymodule_export]
+    use crate::experiment::{Markup, read_data, split_heading};
     #[pymodule_export]
     use crate::fit::{FitResult, Objective, Problem};
     #[pymodule_export]

@@ -46,8 +46,8 @@ pub mod formats {
 pub use atomic_write::write_atomically;
 pub use audit::Watch;
 pub use definition::{
-    Change, CourseTable, Covariate, Dose, NonmemFormat, Output, PeriodicSteadyState, Population,
-    PopulationFormat, Presimulation, Quantity, Simulation, SteadyState, Value, VaryingCovariates,
+    Change, CourseTable, Covariate, DataColumn, DataTable, Dose, NonmemFormat, Output, PeriodicSteadyState,
+    Population, PopulationFormat, Presimulation, Quantity, Simulation, SteadyState, Value, VaryingCovariates,
 };
 pub use error::{Error, ErrorKind, Result};
 #[doc(hidden)]

@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 /// A well-formed piece of a page.
 #[derive(Clone, Default)]
-pub(crate) struct Markup(String);
+pub struct Markup(String);
 
 /// An element that still takes attributes and content.
 #[must_use]
@@ -54,6 +54,11 @@ impl Element {
 
     pub fn with_all(self, contents: impl IntoIterator<Item: Into<Markup>>) -> Self {
         contents.into_iter().fold(self, Self::with)
+    }
+
+    /// For an element such as `img`, which must not be closed.
+    pub fn without_content(self) -> Markup {
+        Markup(format!("<{}{}>", self.name, self.attributes))
     }
 }
 

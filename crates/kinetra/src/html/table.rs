@@ -6,7 +6,7 @@ use super::page::note;
 const MOST_ROWS: usize = 500;
 const GAUGE: [f64; 2] = [72.0, 12.0];
 
-pub(crate) struct Table {
+pub struct Table {
     columns: Vec<Column>,
     rows: usize,
 }
@@ -27,7 +27,7 @@ impl Table {
         self.column(heading, "text", cells)
     }
 
-    pub fn numbers(self, heading: &str, cells: impl Iterator<Item = String>) -> Self {
+    pub fn numbers(self, heading: &str, cells: impl Iterator<Item: Into<Markup>>) -> Self {
         self.column(heading, "number", cells)
     }
 

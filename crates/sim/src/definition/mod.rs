@@ -2,6 +2,7 @@
 
 mod change;
 mod course_table;
+mod data_table;
 mod dose;
 pub(crate) mod json;
 mod nonmem;
@@ -15,6 +16,7 @@ mod validation;
 
 pub use change::{Change, Value};
 pub use course_table::CourseTable;
+pub use data_table::{DataColumn, DataTable};
 pub use dose::Dose;
 pub(crate) use dose::MAX_DOSES;
 pub use nonmem::{Covariate, NonmemFormat, VaryingCovariates};
