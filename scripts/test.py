@@ -2,7 +2,8 @@
 """Set up `.venv`, build Kinetra into it, and run the Rust and Python tests.
 
 Needs Rust and Python 3.11 or later; everything else is installed. `--engines` needs Python 3.12 or
-later and a C++ compiler, for AMICI.
+later and a C++ compiler, for AMICI. The tests of the reports need `chromium` and `chromedriver` on the
+PATH; without them they are skipped, unless `CI` is set.
 """
 
 import argparse

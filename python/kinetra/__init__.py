@@ -35,6 +35,7 @@ __all__ = [
     "DataSetsComparison",
     "Dimension",
     "Dose",
+    "ExperimentRunner",
     "FitParameter",
     "FitSettings",
     "Formula",
@@ -47,12 +48,14 @@ __all__ = [
     "ScanError",
     "ScanResult",
     "Simulation",
+    "SimulationExperiment",
     "Simulator",
     "SteadyState",
     "SteadyStateError",
     "TimecourseResult",
     "label_axes",
     "read_nonmem",
+    "run_experiments",
     "sampling",
     "sensitivity",
 ]
@@ -60,11 +63,14 @@ __all__ = [
 _MODULES_OF_LAZY_NAMES = {
     "Balance": "kinetra.balance",
     "DataSetsComparison": "kinetra.comparison",
+    "ExperimentRunner": "kinetra.experiment",
     "FitParameter": "kinetra.fit",
     "FitSettings": "kinetra.fit",
     "OptimizationProblem": "kinetra.fit",
     "Q": "kinetra._registry",
+    "SimulationExperiment": "kinetra.experiment",
     "label_axes": "kinetra.plot",
+    "run_experiments": "kinetra.experiment",
     "sampling": "kinetra.simulation",
 }
 
@@ -73,13 +79,23 @@ if TYPE_CHECKING:
     from kinetra._registry import Q
     from kinetra.balance import Balance
     from kinetra.comparison import DataSetsComparison
+    from kinetra.experiment import ExperimentRunner, SimulationExperiment, run_experiments
     from kinetra.fit import FitParameter, FitSettings, OptimizationProblem
     from kinetra.plot import label_axes
     from kinetra.simulation import sampling
 else:
 
     def __getattr__(name: str) -> object:
-        if name in ("balance", "comparison", "fit", "plot", "resources", "sedml", "sensitivity"):
+        if name in (
+            "balance",
+            "comparison",
+            "experiment",
+            "fit",
+            "plot",
+            "resources",
+            "sedml",
+            "sensitivity",
+        ):
             return import_module(f"kinetra.{name}")
         if name not in _MODULES_OF_LAZY_NAMES:
             raise AttributeError(f"module 'kinetra' has no attribute {name!r}")

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _T = TypeVar("_T")
-_COLUMNS = ("experiment", "observable", "time", "time_unit", "value", "unit", "sd", "weight")
+COLUMNS = ("experiment", "observable", "time", "time_unit", "value", "unit", "sd", "weight")
 _ONLY_EXPERIMENT = "experiment"
 
 
@@ -30,7 +30,7 @@ class _Table:
         if data.columns.has_duplicates:
             raise ValueError(f"the data have two columns `{data.columns[data.columns.duplicated()][0]}`")
         for column in map(str, data.columns):
-            if (meant := column.strip().lower()) in _COLUMNS and meant not in data.columns:
+            if (meant := column.strip().lower()) in COLUMNS and meant not in data.columns:
                 raise ValueError(f"the data have a column `{column}`; rename it to `{meant}`")
         self._data = data
         index = data.index

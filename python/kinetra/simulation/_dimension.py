@@ -153,7 +153,7 @@ class Dimension:
     def __reduce__(self) -> tuple[Any, ...]:
         lists = {"simulations": self._simulations, "models": self._models, "labels": self._labels}
         values = {target: (numbers, unit and unit.label) for target, (numbers, unit) in self._values.items()}
-        return _restore, (self._id, len(self), values, lists | {"at": self.at}, self._design)
+        return restore_dimension, (self._id, len(self), values, lists | {"at": self.at}, self._design)
 
     def __repr__(self) -> str:
         parts = [repr(self._id), f"{len(self)} point{'s' * (len(self) != 1)}"]
@@ -170,13 +170,14 @@ class _Converted(tuple["Array", _core.Unit | None]):
     __slots__ = ()
 
 
-def _restore(
+def restore_dimension(
     id: str,
     size: int,
     values: Mapping[str, tuple[Array, str | None]],
     arguments: Mapping[str, Any],
     design: str | None,
 ) -> Dimension:
+    """A dimension from a pickle or a stored experiment, with the very bits of its values."""
     if values or arguments["simulations"] or arguments["models"]:
         arrays: dict[str, Any] = {
             target: _Converted((numbers, None if label is None else _core.Unit.parse(label)))

@@ -20,7 +20,7 @@ def fingerprint_of(job: Job) -> dict[str, str]:
     simulations = [simulation.to_json() for simulation in job.scan._simulations()]
     settings = job.settings
     parts: dict[str, Iterable[Any]] = {
-        "model": (part for model in models for part in _of_model(model)),
+        "model": (part for model in models for part in identity_of(model)),
         "scan": [*simulations, *(part for dimension in dimensions for part in _of_dimension(dimension))],
         "output": [
             list(job.series.items()),
@@ -36,7 +36,8 @@ def fingerprint_of(job: Job) -> dict[str, str]:
     return {name: _digest(items) for name, items in parts.items()}
 
 
-def _of_model(model: Model) -> list[Any]:
+def identity_of(model: Model) -> list[Any]:
+    """What tells a model with its changes from others."""
     return [*model._source.contents(), show_values(sorted(model._native.changes, key=lambda it: it[0]))]
 
 

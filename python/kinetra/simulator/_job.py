@@ -42,7 +42,7 @@ class Job:
         self.model = model
         self.scan = scan
         self.observables = observables
-        self.keep = None if keep is None else _to_names(keep)
+        self.keep = None if keep is None else to_names(keep)
         self.grid = None if time is None else to_pairs(time, "an entry of time")
         self.settings = settings
         self.is_flagged = is_flagged
@@ -80,7 +80,8 @@ def _restore(caches: list[Path], *parts: Any) -> Job:
     return Job(*parts)
 
 
-def _to_names(keep: object) -> list[str]:
+def to_names(keep: object) -> list[str]:
+    """What `keep` names, each once."""
     names: list[Any] = list(keep) if isinstance(keep, Iterable) and not isinstance(keep, str) else [keep]
     if not names or not all(isinstance(name, str) for name in names):
         raise ValueError(f'keep must be a list of one or more names, such as ["[S]"], not {keep!r:.80}')

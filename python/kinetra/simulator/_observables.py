@@ -20,9 +20,12 @@ _PLAIN_TYPES = (bool, int, float, str, bytes, type(None))
 
 
 class Observables:
-    """Definitions, with what is known of whether each custom one returns a series."""
+    """Definitions, with what is known of whether each custom one returns a series.
 
-    def __init__(self, given: object) -> None:
+    Unless `is_tried`, no function is called to find that out, and each counts as a scalar.
+    """
+
+    def __init__(self, given: object, *, is_tried: bool = True) -> None:
         is_list = isinstance(given, Iterable) and not isinstance(given, str)
         self.definitions: list[Formula | PK | Custom] = []
         for item in () if given is None else given if is_list else [given]:  # type: ignore[attr-defined]
@@ -31,7 +34,7 @@ class Observables:
                 raise ValueError(f"an observable is a Formula, a PK or a Custom, not {item!r:.80}{remedy}")
             self.definitions.append(item)
         self._series_ids: set[str] = set()
-        self._is_settled = not any(isinstance(item, Custom) for item in self.definitions)
+        self._is_settled = not is_tried or not any(isinstance(item, Custom) for item in self.definitions)
 
     def plan(
         self, make: Callable[[list[_core.Observable]], _core.ScanPlan], settings: _core.Settings

@@ -12,6 +12,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from time import monotonic, sleep
+from typing import Any
 
 from kinetra._messages import warn
 from kinetra.result._chunk import Chunk
@@ -41,12 +42,9 @@ def run_here_or_in_workers(
 def _count_workers(job: Job, most_workers: int | None) -> int:
     if most_workers == 1 or multiprocessing.current_process().daemon:  # A daemon may have no children.
         return 1
-    try:
-        import cloudpickle
-        import loky
-    except ImportError:
-        warn(f'the scan runs in one process; for more, run: pip install "kinetra[{job.settings.engine}]"')
-        return 1
+    import cloudpickle
+    import loky
+
     try:
         cloudpickle.dumps(job)
     except Exception as error:
@@ -55,10 +53,15 @@ def _count_workers(job: Job, most_workers: int | None) -> int:
     return most_workers or int(loky.cpu_count())
 
 
-def _run_in_workers(job: Job, spans: Iterable[tuple[int, int]], workers: int) -> Generator[Chunk]:
+def start_workers(count: int) -> Any:
+    """An executor whose processes leave Ctrl-C to this one, and end with it."""
     import loky
 
-    pool = loky.ProcessPoolExecutor(workers, initializer=_prepare_worker, initargs=(os.getpid(),))
+    return loky.ProcessPoolExecutor(count, initializer=_prepare_worker, initargs=(os.getpid(),))
+
+
+def _run_in_workers(job: Job, spans: Iterable[tuple[int, int]], workers: int) -> Generator[Chunk]:
+    pool = start_workers(workers)
     is_complete = False
     try:
         yield from run_chunks(pool, job, spans, 1)

@@ -1,0 +1,19 @@
+"""Conversion between units that may be missing. A value without a unit is never taken to have one."""
+
+from kinetra import _core
+
+
+def factor(what: str, unit: str | None, wanted: str | None) -> float:
+    """What turns the values of `what` from `unit` into `wanted`."""
+    if unit == wanted:
+        return 1.0
+    if unit is None:
+        raise ValueError(
+            f"{what} has no unit, so it cannot be converted to {wanted}; state its unit, or use none at all"
+        )
+    if wanted is None:
+        raise ValueError(f"{what} is in {unit}, beside values that have no unit; give all a unit, or none")
+    try:
+        return _core.Unit.parse(unit).convert(1.0, _core.Unit.parse(wanted))
+    except ValueError as error:
+        raise ValueError(f"{what}: {error}") from None
