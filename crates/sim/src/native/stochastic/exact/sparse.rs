@@ -190,10 +190,11 @@ impl<'p> Sparse<'p> {
 
     #[inline(always)]
     fn multiply(&mut self, products: &[Product]) {
-        for &Product { channel, factors: [coefficient, a, b] } in products {
-            let value = |index: u32| self.values[index as usize];
-            self.tree.set(channel, value(coefficient) * (value(a) * value(b)));
-        }
+        let values = &self.values[..];
+        self.tree.set(products.iter().map(|&Product { channel, factors }| {
+            let [coefficient, a, b] = factors.map(|index| values[index as usize]);
+            (channel, coefficient * (a * b))
+        }));
     }
 
     #[inline(always)]
@@ -202,10 +203,7 @@ impl<'p> Sparse<'p> {
             *argument = self.values[index as usize];
         }
         self.kernels[call.program].run([&self.arguments, &[], &[]], &mut self.results);
-        call.channels
-            .iter()
-            .zip(&self.results)
-            .for_each(|(&channel, &result)| self.tree.set(channel, result));
+        self.tree.set(call.channels.iter().copied().zip(self.results.iter().copied()));
     }
 }
 

@@ -36,29 +36,35 @@ impl SumTree {
         Self { levels, stale: vec![0; most_updates], stale_count: 0 }
     }
 
-    /// A negative value makes the total NaN.
+    /// Gives each of some leaves a value. A negative one makes the total NaN.
     #[inline(always)]
-    pub fn set(&mut self, leaf: u32, value: f64) {
-        let block = leaf / WIDTH as u32;
-        self.levels[0][block as usize].0[leaf as usize % WIDTH] = if value >= 0.0 { value } else { f64::NAN };
-        let is_new = self.stale_count == 0 || self.stale[self.stale_count - 1] != block;
-        self.stale[self.stale_count] = block;
-        self.stale_count += usize::from(is_new);
+    pub fn set(&mut self, updates: impl IntoIterator<Item = (u32, f64)>) {
+        // Kept in registers, these do not make one update wait for the stores of the last.
+        let (leaves, stale, mut count) = (&mut self.levels[0][..], &mut self.stale[..], self.stale_count);
+        let mut last = stale[..count].last().copied().unwrap_or(u32::MAX);
+        for (leaf, value) in updates {
+            let block = leaf / WIDTH as u32;
+            leaves[block as usize].0[leaf as usize % WIDTH] = if value >= 0.0 { value } else { f64::NAN };
+            stale[count] = block;
+            count += usize::from(std::mem::replace(&mut last, block) != block);
+        }
+        self.stale_count = count;
     }
 
     /// Brings the sums above the leaves that were set up to date, a level at a time.
     #[inline(always)]
     pub fn refresh(&mut self) {
-        let mut count = std::mem::take(&mut self.stale_count);
-        let Some((mut below, levels)) = self.levels.split_first_mut() else { return };
+        let (stale, mut count) = (&mut self.stale[..], std::mem::take(&mut self.stale_count));
+        let mut levels = self.levels.iter_mut().map(Vec::as_mut_slice);
+        let Some(mut below) = levels.next() else { return };
         for level in levels {
             let (mut kept, mut last) = (0, u32::MAX);
             let is_all = count >= below.len();
             for index in 0..count.min(below.len()) {
-                let block = if is_all { index } else { self.stale[index] as usize };
+                let block = if is_all { index } else { stale[index] as usize };
                 level[block / WIDTH].0[block % WIDTH] = below[block].running_sums()[WIDTH];
                 let parent = (block / WIDTH) as u32;
-                self.stale[kept] = parent;
+                stale[kept] = parent;
                 kept += usize::from(std::mem::replace(&mut last, parent) != parent);
             }
             (below, count) = (level, kept);
@@ -100,12 +106,12 @@ mod tests {
         ) {
             let (mut tree, mut leaves) = (SumTree::new(size, 2 * updates.len() + 1), vec![0.0; size]);
             for (leaf, value, refreshes) in updates {
-                tree.set((leaf % size) as u32, 1e300);
+                tree.set([((leaf % size) as u32, 1e300)]);
                 if refreshes {
                     tree.refresh();
                 }
                 leaves[leaf % size] = f64::from(value);
-                tree.set((leaf % size) as u32, f64::from(value));
+                tree.set([((leaf % size) as u32, f64::from(value))]);
             }
             tree.refresh();
             let (total, mut sum) = (leaves.iter().sum::<f64>(), 0.0);
