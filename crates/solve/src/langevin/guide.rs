@@ -138,7 +138,9 @@ impl Guide {
         self.stepper.interpolate(&self.states, &mut self.polynomials);
         let ends = self.stepper.state();
         let counts = ends.iter().zip(&self.particle_sizes).filter(|it| *it.1 > 0.0);
-        let largest_count = counts.map(|(amount, particle)| amount / particle).fold(1.0, f64::max);
+        // Without any count there is no noise that would hide an error.
+        let largest_count = counts.map(|(amount, particle)| amount / particle).reduce(f64::max);
+        let largest_count = largest_count.map_or(f64::INFINITY, |count| count.max(1.0));
         let uncounted =
             (ERROR_PER_NOISE / largest_count.sqrt()).min(UNCOUNTED_ERROR).max(self.relative_error);
         let mut excess = 0.0_f64;

@@ -42,9 +42,14 @@ fn many_particles_follow_the_deterministic_solution() {
                      -> A @ A; A -> B @ 1e-20 * A * B; B -> @ B";
     let ruled = "amount A in V = 1e20; amount B in V = 0; k = 1; k' = 1e-20 * B - k * cos(time); A -> B @ 0.1 * k * A";
     let dosed = "amount A in V = 1e20; amount B in V = 0; A -> B @ A; at A < 3e19: A = A + 1e20";
-    for (text, end, tolerance) in
-        [(robertson, 1e3, 1e-6), (predators, 20.0, 1e-5), (ruled, 5.0, 1e-6), (dosed, 5.0, 1e-4)]
-    {
+    let uncounted = "x = 1; v = 0; x' = v; v' = -x";
+    for (text, end, tolerance) in [
+        (robertson, 1e3, 1e-6),
+        (predators, 20.0, 1e-5),
+        (ruled, 5.0, 1e-6),
+        (dosed, 5.0, 1e-4),
+        (uncounted, 4.0, 2e-6),
+    ] {
         let (model, simulation) = (
             model(&format!("compartment V = 1; {text}")),
             Simulation::new(end).with_times([0.01 * end, 0.3 * end, end]),

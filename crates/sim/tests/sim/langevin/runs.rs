@@ -44,6 +44,23 @@ fn a_reaction_stops_when_its_reactant_runs_out() {
 }
 
 #[test]
+fn an_overdraft_that_no_reaction_can_cover_is_owed_with_a_warning() {
+    let text = "compartment V = 1; amount A in V = 0; amount B in V = 0; A -> B @ A";
+    let overdrawn = |count: f64| {
+        let simulation = Simulation::new(2.0).with_change(Change::at(1.0).set("A", count)).with_times([2.0]);
+        replicates(text, &simulation, 1).remove(0)
+    };
+    let course = overdrawn(-0.5);
+    assert_eq!(["A", "B"].map(|id| course.column(id).unwrap()[0]), [0.0; 2]);
+    let [warning] = course.warnings() else { panic!("{:?}", course.warnings()) };
+    assert!(
+        ["particles more of `A`", "by the time 2", "`ssa`"].iter().all(|it| warning.contains(it)),
+        "{warning}"
+    );
+    assert!(overdrawn(-1e-3).warnings().is_empty());
+}
+
+#[test]
 fn a_cascade_of_complexes_starts_from_nothing() {
     let species: String =
         (1..=8).map(|it| format!("amount X{it} in V = 0; amount Y{it} in V = 0;")).collect();
