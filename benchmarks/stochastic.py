@@ -1,7 +1,7 @@
 """Time exact stochastic simulation on one core, beside roadrunner, COPASI and the package rebop.
 
-All record the same species at the same times, and the fastest variant of each is shown. Loading the model
-is not timed. The means of each variant must agree with Kinetra's.
+All record the same species at the same times, and the fastest variant of each is shown, by its best CPU time.
+Loading the model is not timed. The means of each variant must agree with Kinetra's.
 """
 
 import argparse
@@ -43,9 +43,9 @@ def timed(run: Callable[[int], Any]) -> Runner:
     """Time a function that gives the counts."""
 
     def runner(replicates: int) -> tuple[float, Counts]:
-        start = time.perf_counter()
+        start = time.process_time()
         counts = run(replicates)
-        return time.perf_counter() - start, np.array(counts, dtype=float)
+        return time.process_time() - start, np.array(counts, dtype=float)
 
     return runner
 
@@ -96,9 +96,9 @@ def of_copasi(network: Network) -> Variants:
         for rows in counts:
             task.processStart(True)
             for row, until in enumerate(np.linspace(0, network.end, STEPS + 1).tolist()):
-                start = time.perf_counter()
+                start = time.process_time()
                 task.processStep(until)
-                seconds += time.perf_counter() - start
+                seconds += time.process_time() - start
                 task.getMathContainer().pushState()
                 rows[row] = [species[id].getValue() for id in network.recorded]
         return seconds, counts
@@ -135,12 +135,13 @@ def of_rebop(network: Network) -> Variants:
 
 
 def measure(variant: str, run: Runner, seconds: float) -> Timing:
-    """Return the best of some rounds that each take about `seconds`."""
-    start = time.perf_counter()
-    run(1)
-    replicates = max(round(seconds / (time.perf_counter() - start)), 1)
-    times, counts = zip(*(run(replicates) for _ in range(ROUNDS)), strict=True)
-    return Timing(min(times) / replicates, variant, np.concatenate(counts))
+    """Return the best of some rounds that each take about `seconds`, or of two if a replicate takes longer."""
+    start = time.process_time()
+    first = run(1)
+    replicates = round(seconds / (time.process_time() - start))
+    rounds = [run(replicates) for _ in range(ROUNDS)] if replicates else [first, run(1)]
+    best = min(took / len(counts) for took, counts in rounds)
+    return Timing(best, variant, np.concatenate([counts for _, counts in rounds]))
 
 
 def distance(counts: Counts, reference: Counts) -> float:
@@ -180,7 +181,7 @@ def compare(network: Network, seconds: float) -> Iterator[str]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=1.0, help="the length of a round")
+    parser.add_argument("--seconds", type=float, default=0.5, help="the length of a round")
     parser.add_argument(
         "--species", type=int, default=400, help="of the large network, each with 5 reactions"
     )

@@ -9,8 +9,10 @@ import pytest
 
 import sbml
 from kinetra import (
+    PK,
     Custom,
     Dimension,
+    Dose,
     Formula,
     KinetraWarning,
     Scan,
@@ -61,6 +63,20 @@ def test_threads_chunks_and_workers_give_the_same_bits(gene, method):
         for options in ({"n_workers": 3}, {"executor": threads}, {"executor": processes}):
             drawn = Simulator(method=method, **options).run(gene, scan, chunk_size=7)
             again = Simulator(1, method=method, seed=drawn.attrs["seed"]).run(gene, scan)
+            assert np.array_equal(protein(drawn), protein(again))
+
+
+def test_a_dask_cluster_gives_the_same_bits(gene, tmp_path):
+    from distributed import Client, LocalCluster
+
+    # Without a dashboard, the scheduler still serves its health page.
+    scheduler = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": scheduler}
+    cluster = LocalCluster(n_workers=1, threads_per_worker=2, local_directory=tmp_path, **options)
+    with cluster, Client(cluster) as client:
+        for method in ("ssa", "langevin"):
+            drawn = Simulator(method=method, executor=client).run(gene, cells(20), chunk_size=3)
+            again = Simulator(1, method=method, seed=drawn.attrs["seed"]).run(gene, cells(20))
             assert np.array_equal(protein(drawn), protein(again))
 
 
@@ -132,6 +148,38 @@ def test_an_exact_run_is_steps_to_all_that_reads_it(gene):
     assert np.array_equal(found["peak"], np.nanmax(protein(jumps), axis=1))
     assert np.array_equal(found["noon"], protein(on_grid)[:, 24])
     assert found["area"].values == pytest.approx(found["by_hand"].values, rel=1e-9)
+
+
+def molecules(law, *parts):
+    """`S` decays by `law`, and is counted as it is."""
+    species = sbml.species("S", "cell", amount=0, only_substance=True)
+    parts = (sbml.compartment("cell", 1), species, sbml.removal("loss", "S", law), *parts)
+    return sbml.model(*parts, declare_units=False)
+
+
+@pytest.mark.parametrize("law", ["0.2 * S", "0.04 * time * S"])
+def test_pk_parameters_are_those_of_the_steps(law):
+    simulator, names = Simulator(method="ssa", seed=1), ["cmax", "tmax", "clast", "auc_last", "auc_tau", "dose"]
+    scan = cells(1, simulation=Simulation(end=8, changes=[Dose("S", 30, duration=1, every=4, count=2)]))
+    steps = simulator.run(molecules(law), scan)
+    found = simulator.run(molecules(law), scan, PK("pk", "S", dose="S", route="iv_infusion", parameters=names))
+    time, counts = (steps[name].values.ravel() for name in ("time", "S"))
+    time, counts = time[time >= 4] - 4, counts[time >= 4]
+    area = np.diff(time) @ counts[:-1]
+    expected = [counts.max(), time[counts.argmax()], counts[-1], area, area, 30]
+    assert [found[f"pk.{name}"].item() for name in names] == pytest.approx(expected, rel=1e-9)
+
+
+def test_a_terminal_slope_needs_many_particles():
+    simulator, pk = Simulator(method="ssa", seed=1), PK("pk", "S", parameters=["lambda_z"])
+
+    def slope(particles):
+        bolus = Simulation(end=10, changes=[Dose("S", particles)])
+        return simulator.run(molecules("0.2 * S"), bolus, pk)["pk.lambda_z"].item()
+
+    assert slope(1e6) == pytest.approx(0.2, rel=0.04)
+    with pytest.warns(KinetraWarning, match="no steady decline"):
+        assert np.isnan(slope(2))
 
 
 def test_a_plot_pools_the_replicates_of_each_condition(gene):

@@ -149,12 +149,14 @@ impl<'p, S: Selector + 'p> Exact<'p, S> {
         let mut horizon = path.output.next_row(&path.lane.executor).min(end);
         let mut is_followed = path.output.follows_jumps(&path.lane.executor);
         loop {
-            let (total, channel) = self.selector.draw(path.random.random());
+            // Neither number waits for the last firing.
+            let (share, wait): (f64, f64) = (path.random.random(), path.random.sample(Exp1));
+            let (total, channel) = self.selector.draw(share);
             if !total.is_finite() {
                 return Err(self.failure(origin + elapsed, &mut path.lane.run));
             }
             // A total of 0, of either sign, makes the wait infinite.
-            elapsed += path.random.sample::<f64, _>(Exp1) / total.abs();
+            elapsed += wait / total.abs();
             let now = origin + elapsed;
             if now >= horizon {
                 path.output.take_rows(now.min(end), self.states(), &mut path.lane.executor)?;
