@@ -135,7 +135,7 @@ def of_rebop(network: Network) -> Variants:
 
 
 def measure(variant: str, run: Runner, seconds: float) -> Timing:
-    """Return the best of some rounds that each take about `seconds`, or of two if a replicate takes longer."""
+    """Return the best of some rounds of about `seconds` each, or of two if a replicate takes longer."""
     start = time.process_time()
     first = run(1)
     replicates = round(seconds / (time.process_time() - start))

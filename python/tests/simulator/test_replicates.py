@@ -159,10 +159,15 @@ def molecules(law, *parts):
 
 @pytest.mark.parametrize("law", ["0.2 * S", "0.04 * time * S"])
 def test_pk_parameters_are_those_of_the_steps(law):
-    simulator, names = Simulator(method="ssa", seed=1), ["cmax", "tmax", "clast", "auc_last", "auc_tau", "dose"]
+    simulator, names = (
+        Simulator(method="ssa", seed=1),
+        ["cmax", "tmax", "clast", "auc_last", "auc_tau", "dose"],
+    )
     scan = cells(1, simulation=Simulation(end=8, changes=[Dose("S", 30, duration=1, every=4, count=2)]))
     steps = simulator.run(molecules(law), scan)
-    found = simulator.run(molecules(law), scan, PK("pk", "S", dose="S", route="iv_infusion", parameters=names))
+    found = simulator.run(
+        molecules(law), scan, PK("pk", "S", dose="S", route="iv_infusion", parameters=names)
+    )
     time, counts = (steps[name].values.ravel() for name in ("time", "S"))
     time, counts = time[time >= 4] - 4, counts[time >= 4]
     area = np.diff(time) @ counts[:-1]
