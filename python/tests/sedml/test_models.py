@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sbml import _math, compartment, initial, model, parameter, species
+from sbml import _math, compartment, initial, model, parameter, removal, species
 from sedml_files import anywhere, calculation, course, element, kisao, report, source, task, xpath
 
 LOCAL = xpath("reaction", "loss") + "/sbml:kineticLaw/sbml:listOfLocalParameters/sbml:localParameter[@id='f']"
@@ -130,3 +130,23 @@ def test_a_broken_model_is_named_and_others_still_run(run, broken, message):
     assert result.failures[0].startswith("study.sedml: the task `t`: the model `m`: ")
     assert message in result.failures[0]
     assert result.failures[1:] == ("study.sedml: the report `out` lacks `S`: the task `t` has failed",)
+
+
+def test_before_version_4_an_ode_reports_concentrations(run):
+    sbml = model(compartment("c", 4), species("B", "c", amount=8, only_substance=True))
+    result = run(source(), course(1, 1), task(), report(B="B"), sbml=sbml, version=3)
+    assert result["out"]["B"][0] == 2
+    assert "reported as concentrations" in result.substitutions[0]
+
+
+@pytest.mark.parametrize(("law", "has_way_back"), [("A - 3 * B", True), ("A * (200 - B)", False)])
+def test_a_stochastic_run_takes_the_way_back_of_an_irreversible_law(run, law, has_way_back):
+    counts = [species(sid, "c", amount=amount, only_substance=True) for sid, amount in [("A", 100), ("B", 0)]]
+    sbml = model(compartment("c", 1), *counts, removal("r", "A", law, into="B"), declare_units=False)
+    random = course(1000, 500, start=10, algorithm=29, parameters=[(488, 1)])
+    result = run(source(), random, task(), report(B="B"), sbml=sbml)
+    assert len(result.substitutions) == has_way_back
+    # Binomial, with 100 molecules that are B a quarter of the time; the bounds are five standard errors.
+    mean, variance = (25, 18.75) if has_way_back else (100, 0)
+    assert result["out"]["B"].mean() == pytest.approx(mean, abs=1)
+    assert result["out"]["B"].var() == pytest.approx(variance, abs=6)

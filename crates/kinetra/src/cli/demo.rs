@@ -14,10 +14,13 @@ const DEFAULT_FOLDER: &str = "kinetra-demo";
 const MODEL: &str = "pbpk.xml";
 const PLASMA: &str = "[plasma_drug]";
 
-const MODELS: [(&str, &str, &str); 3] = [
+const EXPERIMENT: &str = include_str!("../../../../python/kinetra/resources/pbpk.sedml");
+
+const EXAMPLES: [(&str, &str, &str); 4] = [
     (MODEL, resources::PBPK, "the model"),
     ("oscillator.xml", resources::OSCILLATOR, "a second model to try"),
     ("gene.xml", resources::GENE, "a model of few molecules, for --method ssa"),
+    ("pbpk.sedml", EXPERIMENT, "an experiment, for `kinetra run pbpk.sedml`"),
 ];
 
 macro_rules! problem_files {
@@ -68,8 +71,9 @@ impl Demo {
         let folder =
             folder::create(&self.folder.clone().unwrap_or_else(|| folder::first_free(DEFAULT_FOLDER)))?;
         let problem = folder::create(&folder.join(PROBLEM_FOLDER))?;
-        let models = MODELS.map(|(name, sbml, _)| (folder.join(name), sbml));
-        for (path, text) in models.into_iter().chain(PROBLEM.map(|(name, text)| (problem.join(name), text))) {
+        let examples = EXAMPLES.map(|(name, text, _)| (folder.join(name), text));
+        for (path, text) in examples.into_iter().chain(PROBLEM.map(|(name, text)| (problem.join(name), text)))
+        {
             write_atomically(&path, |file| file.write_all(text.as_bytes()))?;
         }
         let table = SimulateLine::try_parse_from(arguments(&folder))
@@ -83,7 +87,7 @@ impl Demo {
                 writeln!(out, "The drug in plasma peaks at {peak:.2} mg/l after {time:.1} hours.")?;
             }
             writeln!(out, "\nIn {}:", folder.display())?;
-            for (name, role) in OUTPUTS.into_iter().chain(MODELS.map(|(name, _, role)| (name, role))) {
+            for (name, role) in OUTPUTS.into_iter().chain(EXAMPLES.map(|(name, _, role)| (name, role))) {
                 writeln!(out, "  {name:16}{role}")?;
             }
             writeln!(

@@ -9,6 +9,7 @@ fn the_examples_print_what_they_show() {
     let shell = Shell::with_models();
     shell.ok("demo");
     std::fs::rename(shell.path("kinetra-demo/pbpk_fit"), shell.path("pbpk_fit")).unwrap();
+    shell.write("pbpk.sedml", &shell.read("kinetra-demo/pbpk.sedml"));
     let manual = MANUAL.replace("\r\n", "\n").replace("\\\n", " ");
     for table in manual.split("```csv ").skip(1) {
         let (name, text) = table.split("```").next().unwrap().split_once('\n').unwrap();
@@ -39,7 +40,7 @@ fn the_simulation_file_runs() {
 #[test]
 fn every_flag_is_in_the_manual() {
     let shell = Shell::with_models();
-    let help = ["simulate", "scan", "fit", "balance", "compare"]
+    let help = ["simulate", "scan", "fit", "run", "balance", "compare"]
         .map(|name| shell.ok(&format!("{name} --help")))
         .concat();
     let words = help.split(|c: char| !c.is_ascii_alphabetic() && c != '-');
