@@ -25,7 +25,8 @@ def test_a_stochastic_report_counts_molecules(public_data, name, sid):
     archive = public_data / "omex" / f"{name}.omex"
     report = sedml.run(archive, simulator=Simulator(seed=1))[sid]
     time, *counts = report.values()
-    assert list(report) == list(stored := stored_report(archive, report))
+    stored = stored_report(archive, report)
+    assert list(report) == list(stored)
     np.testing.assert_allclose(time, next(iter(stored.values())))
     assert all(
         (column == column.round()).all() and column.min() >= 0 and np.ptp(column) > 0 for column in counts

@@ -131,7 +131,22 @@ def test_the_command_carries_on_and_says_so(run, tmp_path):
     command = [sys.executable, "-m", "kinetra", "run", "study.sedml", "--out", "out"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 1
-    assert done.stdout.split() == ["out/study.sedml/out.csv", "out/study.sedml/partly.csv"]
+    assert done.stdout.replace("\\", "/").split() == ["out/study.sedml/out.csv", "out/study.sedml/partly.csv"]
     lacks, unsupported = done.stderr.splitlines()
     assert lacks.startswith("error: study.sedml: the report `partly` lacks `lost`: the target")
     assert "<plot3D> is not supported" in unsupported
+
+
+def test_a_changed_model_finds_its_submodels_in_the_archive(tmp_path):
+    comp = 'xmlns:comp="http://www.sbml.org/sbml/level3/version1/comp/version1" comp:required="true"'
+    whole = f"""<sbml xmlns="http://www.sbml.org/sbml/level3/version2/core" level="3" version="2" {comp}>
+      <model id="whole">
+        <comp:listOfSubmodels><comp:submodel comp:id="a" comp:modelRef="part"/></comp:listOfSubmodels>
+      </model>
+      <comp:listOfExternalModelDefinitions>
+        <comp:externalModelDefinition comp:id="part" comp:source="parts/decay.xml"/>
+      </comp:listOfExternalModelDefinitions></sbml>"""
+    renamed = element("changeAttribute", target="//comp:submodel/@comp:id", newValue="b")
+    study = document(source(renamed), course(1, 1), task(), report(S="b__S"))
+    entries = {"s.sedml": study, "model.xml": whole, "parts/decay.xml": DECAY}
+    assert sedml.run(write_archive(tmp_path / "x.omex", entries))["out"]["S"] == pytest.approx([5, 4.524187])

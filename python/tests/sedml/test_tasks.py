@@ -1,11 +1,14 @@
 """Simulations, repeats, and the state that passes from one run to the next."""
 
+import _thread
+import threading
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from kinetra import Simulator, resources
-from sbml import assignment, compartment, event, initial, model, parameter, rate, species
+from sbml import PENDULUM, assignment, compartment, event, initial, model, parameter, rate, species
 from sedml_files import (
     TIME,
     anywhere,
@@ -167,6 +170,22 @@ def test_random_repeats_differ_but_not_with_the_threads(run):
     assert_array_equal(one["out"]["P"], two["out"]["P"])
     assert len(np.unique(one["out"]["P"][..., -1])) > 20
     assert (one.seed, one.substitutions) == (None, ())
+
+
+def test_random_steps_go_on_with_new_numbers(run):
+    step = course(1, 1, algorithm=29, parameters=[(488, 7)])
+    parts = [source(), step, task(), repeated([0] * 30, reset=False), *report("r", P="protein")]
+    before, after = run(parts, sbml=GENE)["out"]["P"].squeeze().T
+    assert_array_equal(before[1:], after[:-1])
+    assert len(np.unique(after - before)) > 10
+
+
+def test_ctrl_c_stops_all_threads(run):
+    timer = threading.Timer(0.3, _thread.interrupt_main)
+    parts = [source(), course(1e12, 1), task(), repeated([0] * 16), *report("r", x="x")]
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        run(parts, sbml=PENDULUM, simulator=Simulator(2))
 
 
 def test_a_drawn_seed_repeats_the_run(run):
