@@ -248,6 +248,8 @@ class AbsoluteTolerance:
 @final
 class Settings:
     def __new__(cls, values: dict[str, Any]) -> Self: ...
+    @property
+    def integrator(self) -> str: ...
 
 @final
 class Model:

@@ -64,4 +64,9 @@ impl Settings {
         settings.validate().map_err(exception)?;
         Ok(Self(settings))
     }
+
+    #[getter]
+    fn integrator(&self) -> &'static str {
+        self.0.method.integrator()
+    }
 }

@@ -1,7 +1,7 @@
 //! Fits a polynomial to samples at Chebyshev points, and tests it at one more.
 
 use kinetra_kernel::Lanes;
-use kinetra_solve::Polynomial;
+use kinetra_solve::{Polynomial, Quintic};
 
 /// `(1 - cos(k π / 5)) / 2`
 pub(crate) const NODES: [f64; 6] =
@@ -12,7 +12,7 @@ pub(crate) const TEST_POINT: f64 = 0.47;
 ///
 /// These are Newton's divided differences, multiplied out.
 #[inline(always)]
-pub(crate) fn fit<L: Lanes>(mut terms: [L; 6], tested: L) -> (Polynomial<L>, L) {
+pub(crate) fn fit<L: Lanes>(mut terms: [L; 6], tested: L) -> (Quintic<L>, L) {
     for order in 1..NODES.len() {
         for node in (order..NODES.len()).rev() {
             terms[node] =

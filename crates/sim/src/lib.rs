@@ -54,7 +54,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use handover::Handover;
 pub use interrupt::Interrupt;
 pub use kinetra_expr::Ast;
-pub use kinetra_solve::{Polynomial, Statistics};
+pub use kinetra_solve::{Quintic, Statistics};
 pub use layout::{EntityType, LayoutEntry, SimulationType, ValueType};
 pub use model::{Entity, EntityKind, Model};
 pub use moieties::Moiety;

@@ -1,6 +1,6 @@
 //! What a scan hands to the engine: the values of its points, and observers of their solutions.
 
-use kinetra_solve::Polynomial;
+use kinetra_solve::Quintic;
 
 use crate::error::Result;
 use crate::time_course::TimeCourse;
@@ -51,7 +51,7 @@ pub trait Observer: Send {
     fn instant(&mut self, time: f64, values: &[f64]);
     /// Each formula between two times, as a polynomial in the fraction of that stretch. The pieces tile
     /// the run, and are as accurate as the solution.
-    fn piece(&mut self, from: f64, to: f64, polynomials: &[Polynomial<f64>]);
+    fn piece(&mut self, from: f64, to: f64, polynomials: &[Quintic<f64>]);
     /// What the run does to one of the targets of [`Plan::observe_doses`](crate::Plan::observe_doses).
     fn dose(&mut self, _time: f64, _target: usize, _what: Administration) {}
     /// Where the run books its jumps and infusions, if the observer wants them.

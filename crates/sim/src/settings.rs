@@ -21,16 +21,19 @@ pub enum Method {
     Bdf,
     /// A Rosenbrock method of order 5. It does not take delay equations.
     Rosenbrock,
+    /// Radau IIA of order 15, for tight tolerances. It takes neither delay nor algebraic equations.
+    Radau,
     /// Exact stochastic simulation, one firing of a reaction at a time.
     Ssa,
     /// The chemical Langevin equation, which approximates that where the particles are many.
     Langevin,
 }
 
-const METHODS: [(&str, Method); 5] = [
+const METHODS: [(&str, Method); 6] = [
     ("auto", Method::Auto),
     ("bdf", Method::Bdf),
     ("rosenbrock", Method::Rosenbrock),
+    ("radau", Method::Radau),
     ("ssa", Method::Ssa),
     ("langevin", Method::Langevin),
 ];
@@ -39,6 +42,18 @@ impl Method {
     /// Whether a run draws its course at random.
     pub fn is_stochastic(self) -> bool {
         matches!(self, Method::Ssa | Method::Langevin)
+    }
+
+    /// Its name in the literature, for reports.
+    pub fn integrator(self) -> &'static str {
+        match self {
+            Method::Auto => "Radau IIA, Rodas5P or NDF",
+            Method::Bdf => "NDF",
+            Method::Rosenbrock => "Rodas5P",
+            Method::Radau => "Radau IIA",
+            Method::Ssa => "exact stochastic simulation",
+            Method::Langevin => "chemical Langevin equation",
+        }
     }
 
     /// Refuses a stochastic method for a `task` that has no meaning for a random course.

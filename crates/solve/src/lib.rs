@@ -24,7 +24,7 @@ pub use algebraic::{AlgebraicSystem, solve_algebraic};
 pub use derived::Derived;
 pub use langevin::{Langevin, Network, Stoichiometry};
 pub use lu::{DenseLu, LuPlan, Pattern};
-pub use polynomial::Polynomial;
+pub use polynomial::{Polynomial, Quintic};
 pub use progress::{Controls, Statistics, System};
 pub use reduced_jacobian::{Decay, Link, ReducedJacobian};
 pub use roots::{Cell, RootFunctions, RootSearch};

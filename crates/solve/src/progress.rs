@@ -7,7 +7,7 @@ use kinetra_kernel::{Backend, Lanes, Mask};
 use crate::block::{QUAD, zeros};
 use crate::derived::{self, Derived};
 use crate::lu::{Lu, LuPlan};
-use crate::polynomial::DEGREE;
+use crate::methods::MAX_ORDER;
 
 /// The function `f` in each lane.
 pub trait System<L> {
@@ -17,6 +17,10 @@ pub trait System<L> {
     /// autonomous, the derivative of each rate by the time. All must be finite. The vectors of both
     /// functions may be longer than needed, and what is past the end must stay 0.
     fn jacobian(&mut self, time: &L, state: &[L], entries: &mut [L]);
+    /// What a program of the rates reads in its first buffer. Only a method that runs that program asks.
+    fn constants(&self) -> &[L] {
+        &[]
+    }
 }
 
 /// What a stepper is asked to do.
@@ -52,7 +56,7 @@ impl Controls {
             initial_step: None,
             minimum_step: 0.0,
             maximum_step: f64::INFINITY,
-            maximum_order: DEGREE,
+            maximum_order: MAX_ORDER,
             landing_on_zero: Vec::new(),
             derived: Vec::new(),
             is_autonomous: true,
@@ -109,8 +113,8 @@ pub(crate) struct Progress<L: Lanes> {
     /// The inverse of the tolerated error of each state.
     pub weights: Vec<L>,
     /// The same for each derived sum.
-    derived_weights: Vec<L>,
-    inverse_size: f64,
+    pub derived_weights: Vec<L>,
+    pub inverse_size: f64,
     pub lu: Lu<L>,
     pub statistics: Statistics,
 }
@@ -181,15 +185,19 @@ impl<L: Lanes> Progress<L> {
 
     #[inline(always)]
     pub fn update_weights<const B: usize>(&mut self) {
-        let relative = L::splat(self.controls.relative_tolerance);
-        let given =
-            self.state.as_chunks::<B>().0.iter().zip(self.controls.absolute_tolerances.as_chunks::<B>().0);
-        for (weights, (&values, &absolute)) in self.weights.as_chunks_mut::<B>().0.iter_mut().zip(given) {
-            for index in 0..B {
-                weights[index] =
-                    L::splat(1.0) / values[index].abs().mul_add(relative, L::splat(absolute[index]));
-            }
-        }
+        write_weights::<L, B>(&self.controls, &self.state, &mut self.weights);
+        self.update_derived_weights();
+    }
+
+    /// Measures the error of each state against its entry in `sizes`, in place of its value.
+    #[inline(always)]
+    pub fn weigh_by<const B: usize>(&mut self, sizes: &[L]) {
+        write_weights::<L, B>(&self.controls, sizes, &mut self.weights);
+        self.update_derived_weights();
+    }
+
+    #[inline(always)]
+    fn update_derived_weights(&mut self) {
         if !self.derived_weights.is_empty() {
             derived::update_weights(&self.controls, &self.state, &mut self.derived_weights);
         }
@@ -295,6 +303,17 @@ fn add_squares<L: Lanes>(sums: &mut [L; QUAD], errors: &[L], weights: &[L]) {
     for (index, sum) in sums.iter_mut().enumerate() {
         if let (Some(&error), Some(&weight)) = (errors.get(index), weights.get(index)) {
             *sum = (error * weight).mul_add(error * weight, *sum);
+        }
+    }
+}
+
+#[inline(always)]
+fn write_weights<L: Lanes, const B: usize>(controls: &Controls, sizes: &[L], weights: &mut [L]) {
+    let relative = L::splat(controls.relative_tolerance);
+    let given = sizes.as_chunks::<B>().0.iter().zip(controls.absolute_tolerances.as_chunks::<B>().0);
+    for (weights, (&values, &absolute)) in weights.as_chunks_mut::<B>().0.iter_mut().zip(given) {
+        for index in 0..B {
+            weights[index] = L::splat(1.0) / values[index].abs().mul_add(relative, L::splat(absolute[index]));
         }
     }
 }

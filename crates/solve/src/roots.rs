@@ -175,11 +175,11 @@ fn resolution(offset: f64, fraction: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Polynomial;
+    use crate::{Polynomial, Quintic};
 
     /// The difference of two polynomials, each bounded on its own.
     struct Difference {
-        terms: [Polynomial<f64>; 2],
+        terms: [Quintic<f64>; 2],
         evaluations: usize,
     }
 

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use kinetra_kernel::{Backend, Lanes, Mask};
+use kinetra_kernel::{Backend, Lanes, Mask, Program};
 
 use crate::block::QUAD;
 use crate::lu::LuPlan;
-use crate::methods::{Bdf, Rodas, Scheme};
+use crate::methods::{Bdf, Rodas, Scheme, radau};
 use crate::polynomial::Polynomial;
 use crate::progress::{Controls, Progress, Statistics, System};
 use crate::sensitivities::{self, Forcing, Sensitivities};
 
-/// The methods of integration.
+/// The methods that carry a problem in each lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     /// Numerical differentiation formulas of orders 1 to 5.
@@ -28,6 +28,13 @@ pub struct Stepper<L: Lanes> {
 }
 
 impl Stepper<f64> {
+    /// Radau IIA of order 15 for one problem, whose stages fill the lanes. `rates` reads the constants of the
+    /// system, the state and the time. The plan must [suit it](LuPlan::suits_radau).
+    pub fn radau(plan: &Arc<LuPlan>, controls: Controls, backend: Backend, rates: &Arc<Program>) -> Self {
+        let progress = Progress::new(plan, controls, backend);
+        Self { scheme: radau(&progress, rates, backend, usize::MAX), progress }
+    }
+
     /// The BDF for one problem, which carries its sensitivities in up to so many `directions`.
     pub fn with_sensitivities(
         plan: &Arc<LuPlan>,
@@ -83,6 +90,11 @@ impl<L: Lanes> Stepper<L> {
     #[inline(always)]
     pub fn interpolate(&self, components: &[usize], polynomials: &mut [Polynomial<L>]) {
         self.scheme.interpolate(components, polynomials);
+    }
+
+    /// A bound on the degree of those polynomials.
+    pub fn degree(&self) -> usize {
+        self.scheme.degree()
     }
 
     /// The sensitivities, if it carries any.

@@ -15,13 +15,6 @@ if TYPE_CHECKING:
 
 NATIVE = "native"
 _ENGINES = (NATIVE, "roadrunner", "copasi", "amici")
-_NATIVE_INTEGRATORS = {
-    "auto": "Rodas5P or NDF",
-    "rosenbrock": "Rodas5P",
-    "bdf": "NDF",
-    "ssa": "exact stochastic simulation",
-    "langevin": "chemical Langevin equation",
-}
 
 _Accuracy = tuple[float, float | None, list[tuple[str, float]], float]
 """The relative tolerance, the longest step, the tolerance of each state, and the smallest one given."""
@@ -34,9 +27,9 @@ def require_engine(engine: object) -> None:
     require_known("engine", [engine], _ENGINES)
 
 
-def provenance_of(engine: str, method: str) -> dict[str, str]:
+def provenance_of(engine: str, settings: _core.Settings) -> dict[str, str]:
     """What a result says of its engine. For another engine this imports the library."""
-    version, integrator = _core.VERSION, _NATIVE_INTEGRATORS[method]
+    version, integrator = _core.VERSION, settings.integrator
     if engine != NATIVE:
         from kinetra._engines import describe_engine
 

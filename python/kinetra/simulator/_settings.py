@@ -157,7 +157,7 @@ class Settings:
     def provenance(self) -> dict[str, str]:
         """The engine, its version and its integrator."""
         if self._provenance is None:
-            self._provenance = provenance_of(self.engine, self.method)
+            self._provenance = provenance_of(self.engine, self.native)
         return self._provenance
 
     def describe(self) -> dict[str, Any]:

@@ -134,7 +134,7 @@ def test_an_incomplete_interval_is_nan():
         )
 
 
-@pytest.mark.parametrize("method", ["bdf", "rosenbrock"])
+@pytest.mark.parametrize("method", ["bdf", "rosenbrock", "radau"])
 @pytest.mark.parametrize(("tolerance", "error"), [(1e-10, 1e-4), (1e-6, 5e-3)])
 @pytest.mark.parametrize("end", [1500, 2500, 4000, 10_000, 100_000])
 def test_a_decline_into_the_noise_keeps_its_slope(end, tolerance, error, method):

@@ -161,7 +161,7 @@ class TestOutput:
     def test_a_time_within_the_resolution_of_a_change_is_at_the_change(self):
         assert run(RAMP, times=[0.1 * 3], changes=[Change(0.3, {"y": 1})])["y"].tolist() == [0, 1]
 
-    @pytest.mark.parametrize("method", ["bdf", "rosenbrock"])
+    @pytest.mark.parametrize("method", ["bdf", "rosenbrock", "radau"])
     def test_a_line_through_the_steps_is_within_1e_4_of_the_peak(self, method):
         result = Simulator(method=method).simulate(PENDULUM, Simulation(end=10))
         time = np.linspace(0, 10, 10_001)

@@ -56,7 +56,7 @@ def test_a_setting_without_effect_warns_once_for_each_model():
         simulator.run(model, TEN_MINUTES)
 
 
-@pytest.mark.parametrize("method", ["auto", "bdf", "rosenbrock"])
+@pytest.mark.parametrize("method", ["auto", "bdf", "rosenbrock", "radau"])
 def test_the_error_follows_the_tolerance(method):
     simulator = Simulator(method=method)
     errors = []

@@ -5,7 +5,7 @@ use std::sync::mpsc::{Sender, channel};
 
 use kinetra_model::Calculus;
 use kinetra_sim::{
-    Booking, Error, ErrorKind, Interrupt, Ledger, Observer, Plan, Points, Polynomial, Result, Settings,
+    Booking, Error, ErrorKind, Interrupt, Ledger, Observer, Plan, Points, Quintic, Result, Settings,
     TimeCourse,
 };
 
@@ -166,7 +166,7 @@ impl Observer for Bookkeeper {
         }
     }
 
-    fn piece(&mut self, from: f64, to: f64, polynomials: &[Polynomial<f64>]) {
+    fn piece(&mut self, from: f64, to: f64, polynomials: &[Quintic<f64>]) {
         let Timing { resolution, shift, .. } = self.rows.timing;
         let due = self.rows.take(from, false, |row, _| row < to - resolution);
         let fraction = |time: f64| ((time - shift - from) / (to - from)).clamp(0.0, 1.0);

@@ -1,6 +1,6 @@
 //! What one run shows of one balance, while the solution goes by.
 
-use kinetra_sim::Polynomial;
+use kinetra_sim::Quintic;
 
 use super::columns::Columns;
 use super::report::Jump;
@@ -31,7 +31,7 @@ pub struct Journal {
 pub struct Step<'a> {
     pub from: f64,
     pub to: f64,
-    pub polynomials: &'a [Polynomial<f64>],
+    pub polynomials: &'a [Quintic<f64>],
     /// Its number since the last stop, from 1.
     pub count: usize,
     /// The rate into each symbol.

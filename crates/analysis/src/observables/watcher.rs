@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use kinetra_sim::{Administration, Observer, Polynomial};
+use kinetra_sim::{Administration, Observer, Quintic};
 
 use super::pk::{Analysis, Profile};
 use super::reduction::Reducer;
@@ -65,7 +65,7 @@ impl Observer for Watcher {
         }
     }
 
-    fn piece(&mut self, from: f64, to: f64, polynomials: &[Polynomial<f64>]) {
+    fn piece(&mut self, from: f64, to: f64, polynomials: &[Quintic<f64>]) {
         let piece = |formula: usize| Piece { from, to, coefficients: polynomials[formula].0 };
         for (reducer, watched) in self.reducers.iter_mut().zip(&self.list.reductions) {
             reducer.piece(&piece(watched.formula));

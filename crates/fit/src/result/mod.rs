@@ -4,7 +4,7 @@ mod json;
 pub(crate) mod numbers;
 mod start;
 
-use kinetra_sim::{Error, ErrorKind, Method, Result};
+use kinetra_sim::{Error, ErrorKind, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::Objective;
@@ -67,14 +67,9 @@ pub struct EngineInfo {
 impl EngineInfo {
     /// The native engine, with the method that `objective` asks of it.
     pub fn native(objective: &Objective) -> Self {
-        let integrator = match objective.settings().method {
-            Method::Bdf => "NDF",
-            Method::Rosenbrock => "Rodas5P",
-            _ => "Rodas5P or NDF",
-        };
         Self {
             name: "native".into(),
-            integrator: integrator.into(),
+            integrator: objective.settings().method.integrator().into(),
             version: env!("CARGO_PKG_VERSION").into(),
         }
     }

@@ -36,6 +36,7 @@ impl Neg for Avx2 {
 impl Lanes for Avx2 {
     const WIDTH: usize = 4;
     type Mask = Avx2Mask;
+    type Quad = Self;
 
     lane_access!();
 

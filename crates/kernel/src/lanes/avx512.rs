@@ -35,6 +35,7 @@ impl Neg for Avx512 {
 impl Lanes for Avx512 {
     const WIDTH: usize = 8;
     type Mask = Avx512Mask;
+    type Quad = super::Avx2;
 
     lane_access!();
 

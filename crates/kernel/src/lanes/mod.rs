@@ -49,6 +49,8 @@ pub trait Lanes:
     const WIDTH: usize;
     /// The result of a comparison.
     type Mask: Mask;
+    /// These lanes if they are at most four, and else four of them.
+    type Quad: Lanes;
 
     /// `x` in every lane.
     fn splat(x: f64) -> Self;
@@ -120,6 +122,16 @@ pub trait Lanes:
     fn rough_powf(self, exponent: Self) -> Self {
         math::rough_pow(self, exponent)
     }
+}
+
+/// The numbers of `vectors`, in the same order, as narrower vectors.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn as_quads<L: Lanes>(vectors: &mut [L]) -> &mut [L::Quad] {
+    const { assert!(align_of::<L::Quad>() <= align_of::<L>() && L::WIDTH.is_multiple_of(L::Quad::WIDTH)) };
+    let len = vectors.len() * (L::WIDTH / L::Quad::WIDTH);
+    // SAFETY: both types are laid out as arrays of `f64`, and the alignment and the size were just checked.
+    unsafe { std::slice::from_raw_parts_mut(vectors.as_mut_ptr().cast(), len) }
 }
 
 /// One truth value per lane.

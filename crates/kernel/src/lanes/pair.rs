@@ -59,6 +59,7 @@ operators! { PairMask:
 impl<L: Lanes> Lanes for Pair<L> {
     const WIDTH: usize = 2 * L::WIDTH;
     type Mask = PairMask<L>;
+    type Quad = L::Quad;
 
     on_halves!(Pair: mul_add(b, c), sqrt(), floor(), min(other), max(other));
     on_halves!(PairMask: lt(other), le(other), eq(other));

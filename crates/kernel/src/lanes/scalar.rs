@@ -6,6 +6,7 @@ use super::{Lanes, Mask};
 impl Lanes for f64 {
     const WIDTH: usize = 1;
     type Mask = bool;
+    type Quad = Self;
 
     #[inline(always)]
     fn splat(x: f64) -> Self {

@@ -57,6 +57,11 @@ impl<'p> Rows<'p> {
         self.next().map_or(f64::INFINITY, |row| row.time)
     }
 
+    /// The scheduled rows that are still to come.
+    pub fn ahead(&self) -> &'p [OutputTime] {
+        self.schedule.map_or(&[], |schedule| &schedule.rows[self.count..])
+    }
+
     /// Takes the next scheduled row, to be filled.
     pub fn take_next(&mut self) -> &mut [f64] {
         self.count += 1;

@@ -3,7 +3,7 @@
 //! Each sampling integrates the segment again. So all pieces are sampled at once, and so are the parts of all
 //! those that fail their test.
 
-use kinetra_solve::Polynomial;
+use kinetra_solve::Quintic;
 
 use super::adapter::{Adapter, Group};
 use crate::chebyshev::{self, NODES, TEST_POINT};
@@ -25,7 +25,7 @@ struct Piece {
     from: f64,
     to: f64,
     /// By formula: the fit, and its error at the test point.
-    fits: Vec<Polynomial<f64>>,
+    fits: Vec<Quintic<f64>>,
     errors: Vec<f64>,
 }
 

@@ -18,7 +18,6 @@ use crate::executor::Executor;
 use crate::interrupt::{self, Interrupt};
 use crate::plan::Plan;
 use crate::points::{OnePoint, Points};
-use crate::reduced::Reduced;
 use crate::time_course::TimeCourse;
 
 /// Nothing can happen in less time than this, and the inverse of such a step may overflow.
@@ -114,15 +113,7 @@ impl Batch<'_, f64> {
 }
 
 impl<'p, L: Lanes> Batch<'p, L> {
-    pub fn new(plan: &'p Plan, tuning: &'p Tuning, interrupt: &'p dyn Interrupt) -> Self {
-        let code = match &tuning.reduced {
-            Some((reduced, Reduced::Always)) => &reduced.code,
-            _ => &plan.model.compiled().code,
-        };
-        Self::with_integrator(plan, tuning, interrupt, Integrator::new(code, plan, tuning))
-    }
-
-    pub fn with_integrator(
+    pub fn new(
         plan: &'p Plan,
         tuning: &'p Tuning,
         interrupt: &'p dyn Interrupt,

@@ -77,6 +77,10 @@ impl<L: Lanes> System<L> for WithPast<'_, '_, L> {
         dynamics.rates.run([&dynamics.constants, state, &dynamics.clock.0], rates);
     }
 
+    fn constants(&self) -> &[L] {
+        &self.0.constants
+    }
+
     fn jacobian(&mut self, time: &L, state: &[L], entries: &mut [L]) {
         let Self(dynamics, past) = self;
         dynamics.clock.set(time, state, past);

@@ -38,6 +38,7 @@ mod watch;
 
 use kinetra_kernel::{Backend, LaneTask, Lanes, with_lanes};
 use kinetra_model::Target;
+use kinetra_solve::Method;
 
 pub(crate) use code::Compiled;
 pub(crate) use derivatives::{Partials, run_differentiated};
@@ -53,7 +54,8 @@ use crate::points::{OnePoint, Points};
 use crate::settings::Settings;
 use crate::time_course::TimeCourse;
 use batch::Batch;
-use tuning::Tuning;
+use integrator::Integrator;
+use tuning::{Filling, Tuning};
 
 pub(crate) fn run_once(
     plan: &Plan,
@@ -66,17 +68,22 @@ pub(crate) fn run_once(
         return point.into_outcome();
     }
     let tuning = Tuning::new(&plan.model, settings)?;
-    Batch::new(plan, &tuning, interrupt).run_alone(point)
+    single_batch(plan, &tuning, interrupt).run_alone(point)
 }
 
-struct ManyPoints<'a>(&'a Plan, &'a Tuning, &'a dyn Interrupt, &'a mut dyn Points);
+fn single_batch<'p>(plan: &'p Plan, tuning: &'p Tuning, interrupt: &'p dyn Interrupt) -> Batch<'p, f64> {
+    Batch::new(plan, tuning, interrupt, Integrator::single(tuning.main_code(&plan.model), plan, tuning))
+}
+
+struct ManyPoints<'a>(&'a Plan, &'a Tuning, Method, &'a dyn Interrupt, &'a mut dyn Points);
 
 impl LaneTask for ManyPoints<'_> {
     type Output = Result<()>;
 
     fn run<L: Lanes>(self) -> Result<()> {
-        let Self(plan, tuning, interrupt, points) = self;
-        Batch::<L>::new(plan, tuning, interrupt).run(points)
+        let Self(plan, tuning, method, interrupt, points) = self;
+        let integrator = Integrator::<L>::new(tuning.main_code(&plan.model), plan, tuning, method);
+        Batch::new(plan, tuning, interrupt, integrator).run(points)
     }
 }
 
@@ -90,9 +97,13 @@ pub(crate) fn run_points(
         return stochastic::run_points(plan, settings, interrupt, points);
     }
     let tuning = Tuning::new(&plan.model, settings)?;
-    // Each run has its own past, and looking it up is scalar work.
-    let widest = if plan.model.structure().layout.lookups.is_empty() { usize::MAX } else { 1 };
-    with_lanes(widest, ManyPoints(plan, &tuning, interrupt, points))
+    match tuning.filling {
+        // With delays each run has its own past, and looking it up is scalar work.
+        Filling::Points(method) if plan.model.structure().layout.lookups.is_empty() => {
+            with_lanes(usize::MAX, ManyPoints(plan, &tuning, method, interrupt, points))
+        }
+        _ => single_batch(plan, &tuning, interrupt).run(points),
+    }
 }
 
 /// The slots of a run at its start. Algebraic states that have no solution keep their guesses, since a

@@ -10,6 +10,9 @@ use super::dynamics::{Clock, scatter};
 use super::pieces::Span;
 use super::readout::Readout;
 use super::run::Run;
+use crate::executor::Rows;
+
+const ROWS_AT_ONCE: usize = 4;
 
 pub(super) struct Sampler<L: Lanes> {
     pub readout: Arc<Readout>,
@@ -18,6 +21,8 @@ pub(super) struct Sampler<L: Lanes> {
     /// Of the components of the readout.
     pub polynomials: Vec<Polynomial<L>>,
     pub components: Vec<L>,
+    /// The components at each of a few rows.
+    rows: Vec<L>,
     clock: Clock<L>,
     pub outputs: Vec<L>,
 }
@@ -30,6 +35,7 @@ impl<L: Lanes> Sampler<L> {
             constants: vec![zero; readout.constants.output_len()],
             polynomials: vec![Polynomial::constant(zero); readout.components.len()],
             components: vec![zero; readout.components.len()],
+            rows: vec![zero; ROWS_AT_ONCE * readout.components.len()],
             clock: Clock::new(code),
             outputs: vec![zero; readout.program.output_len()],
             readout,
@@ -54,6 +60,29 @@ impl<L: Lanes> Sampler<L> {
         }
         self.clock.set(&time, &self.components, past);
         self.kernel.run([&self.constants, &self.components, &self.clock.0], &mut self.outputs);
+    }
+
+    /// Takes rows of the step before the elapsed time `reached`, a few at once, so that their latencies overlap.
+    /// It is for a run that has the lanes to itself and no past, and may leave the last rows.
+    #[inline(always)]
+    pub fn take_rows(&mut self, span: Span, reached: f64, rows: &mut Rows) {
+        let (count, elapsed) = (self.polynomials.len(), |time: f64| time - span.origin);
+        while let Some(group) = rows.ahead().first_chunk::<ROWS_AT_ONCE>()
+            && elapsed(group[ROWS_AT_ONCE - 1].time) < reached
+        {
+            let fractions =
+                group.each_ref().map(|row| L::splat((elapsed(row.time) - span.start) / span.size));
+            for (component, polynomial) in self.polynomials.iter().enumerate() {
+                for (row, value) in polynomial.at_each(fractions).into_iter().enumerate() {
+                    self.rows[row * count + component] = value;
+                }
+            }
+            for (index, row) in group.iter().enumerate() {
+                let inputs = [&self.constants, &self.rows[index * count..], &[L::splat(row.time)]];
+                self.kernel.run(inputs, &mut self.outputs);
+                self.gather(0, rows.take_next());
+            }
+        }
     }
 
     /// Writes the outputs of one lane for a fraction of the step.

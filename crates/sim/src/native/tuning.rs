@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kinetra_kernel::Backend;
-use kinetra_solve::{Controls, Method};
+use kinetra_solve::{Controls, Method, Stepper};
 
 use super::code::Code;
 use super::derivatives::Directions;
@@ -13,12 +13,23 @@ use crate::model::Model;
 use crate::reduced::Reduced;
 use crate::settings::{self, Settings};
 
-/// A Rosenbrock method takes a Jacobian and factors it at every step. Where that costs more than this many
+/// The one-step methods take a Jacobian and factor it at every step. Where that costs more than this many
 /// evaluations of the rates with their solves, the BDF's reuse of one wins.
-const DEAREST_ROSENBROCK_FACTORIZATION: usize = 4;
+const DEAREST_FACTORIZATION: usize = 4;
+/// Above it, the Rosenbrock method is about as fast in a single run, and faster in the lanes of a scan.
+const LOOSEST_RADAU_TOLERANCE: f64 = 2e-6;
+
+/// What fills the lanes.
+#[derive(Clone, Copy)]
+pub(super) enum Filling {
+    /// The points of a scan, with this method.
+    Points(Method),
+    /// The stages of the Radau method.
+    Stages,
+}
 
 pub(super) struct Tuning {
-    pub method: Method,
+    pub filling: Filling,
     pub backend: Backend,
     pub controls: Controls,
     pub seed: u64,
@@ -45,13 +56,13 @@ impl Tuning {
             is_autonomous: code.is_autonomous,
         };
         let backend = if settings.compiled { Backend::Compiled } else { Backend::Tape };
-        let method = choose_method(code, settings)?;
+        let filling = choose_method(code, settings)?;
         // Firings keep every total as it is, so a stochastic run has nothing to reduce.
         let is_full = settings.reduced.windows().is_empty() || settings.method.is_stochastic();
         let reduced = if is_full { None } else { model.reduced_code()? };
         let reduced = reduced.map(|code| (code, settings.reduced.clone()));
         Ok(Self {
-            method,
+            filling,
             backend,
             controls,
             seed: settings.seed,
@@ -59,6 +70,27 @@ impl Tuning {
             reduced,
             directions: None,
         })
+    }
+
+    /// The equations that runs spend most of their time in.
+    pub fn main_code<'a>(&'a self, model: &'a Model) -> &'a Arc<Code> {
+        match &self.reduced {
+            Some((reduced, Reduced::Always)) => &reduced.code,
+            _ => &model.compiled().code,
+        }
+    }
+
+    /// A stepper for one run in one variant of the equations.
+    pub fn single_stepper(&self, code: &Code) -> Stepper<f64> {
+        let (controls, backend) = (self.controls_for(code), self.backend);
+        match self.filling {
+            Filling::Points(method) => Stepper::new(method, &code.lu, controls, backend),
+            Filling::Stages if code.lu.suits_radau() => {
+                Stepper::radau(&code.lu, controls, backend, &code.rates)
+            }
+            // A variant may be more densely coupled than the model.
+            Filling::Stages => Stepper::new(Method::Bdf, &code.lu, controls, backend),
+        }
     }
 
     /// The controls for one variant of the equations.
@@ -71,26 +103,40 @@ impl Tuning {
     }
 }
 
-fn choose_method(code: &Code, settings: &Settings) -> Result<Method> {
+fn choose_method(code: &Code, settings: &Settings) -> Result<Filling> {
     // The Jacobian lacks the delayed terms, which only a Newton iteration forgives.
     let has_delays = !code.equations.lookups.is_empty();
     let has_algebraic_states = code.lu.pattern().differential < code.lu.pattern().size;
     match settings.method {
-        settings::Method::Bdf => Ok(Method::Bdf),
+        settings::Method::Bdf => Ok(Filling::Points(Method::Bdf)),
         settings::Method::Rosenbrock if has_delays => Err(Error::definition(
             "the method `rosenbrock` does not take a model with `delay`; use `auto` or `bdf`",
         )),
-        settings::Method::Rosenbrock => Ok(Method::Rosenbrock),
+        settings::Method::Rosenbrock => Ok(Filling::Points(Method::Rosenbrock)),
+        settings::Method::Radau if has_delays || !code.lu.suits_radau() => {
+            let feature = match (has_delays, has_algebraic_states) {
+                (true, _) => "`delay`",
+                (_, true) => "algebraic rules or fast reactions",
+                _ => "so many coupled states",
+            };
+            Err(Error::definition(format!(
+                "the method `radau` does not take a model with {feature}; use `auto` or `bdf`"
+            )))
+        }
+        settings::Method::Radau => Ok(Filling::Stages),
         // A stochastic run integrates what is not random, such as the way to a steady state.
         settings::Method::Auto | settings::Method::Ssa | settings::Method::Langevin => {
             let asks_for_bdf = settings.maximum_bdf_order != Settings::default().maximum_bdf_order;
             let stage = code.rates.len() + code.lu.solve_operations();
-            let is_dear =
-                code.jacobian.len() + code.lu.operations() > DEAREST_ROSENBROCK_FACTORIZATION * stage;
+            let is_dear = code.jacobian.len() + code.lu.operations() > DEAREST_FACTORIZATION * stage;
             Ok(if has_delays || has_algebraic_states || asks_for_bdf || is_dear {
-                Method::Bdf
+                Filling::Points(Method::Bdf)
+            } else if settings.relative_tolerance > LOOSEST_RADAU_TOLERANCE {
+                Filling::Points(Method::Rosenbrock)
+            } else if code.lu.suits_radau() {
+                Filling::Stages
             } else {
-                Method::Rosenbrock
+                Filling::Points(Method::Bdf)
             })
         }
     }

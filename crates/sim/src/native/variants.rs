@@ -37,7 +37,7 @@ impl Variants {
             if self.integrators.len() == MAX_VARIANTS {
                 self.retired = self.retired + self.integrators.remove(0).statistics();
             }
-            self.integrators.push(Integrator::new(&lane.run.code, lane.plan, tuning));
+            self.integrators.push(Integrator::single(&lane.run.code, lane.plan, tuning));
             self.integrators.len() - 1
         });
         let integrator = &mut self.integrators[position];

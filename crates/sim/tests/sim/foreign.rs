@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kinetra_expr::parse_formula;
 use kinetra_sim::foreign::{ConstraintRule, EventMath, EventRule, Kept, Opener, Segment, Session};
 use kinetra_sim::{
-    Change, Dose, Error, ErrorKind, Model, Observer, Plan, Points, Polynomial, Result, Settings, Simulation,
+    Change, Dose, Error, ErrorKind, Model, Observer, Plan, Points, Quintic, Result, Settings, Simulation,
     SteadyState, TimeCourse, Value,
 };
 
@@ -192,7 +192,7 @@ struct Integrals(Vec<f64>);
 impl Observer for Integrals {
     fn instant(&mut self, _: f64, _: &[f64]) {}
 
-    fn piece(&mut self, from: f64, to: f64, polynomials: &[Polynomial<f64>]) {
+    fn piece(&mut self, from: f64, to: f64, polynomials: &[Quintic<f64>]) {
         for (integral, polynomial) in self.0.iter_mut().zip(polynomials) {
             let terms = polynomial.0.iter().zip(1..).map(|(term, power)| term / f64::from(power));
             *integral += (to - from) * terms.sum::<f64>();

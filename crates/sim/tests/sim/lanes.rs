@@ -2,10 +2,10 @@
 
 use kinetra_expr::parse_formula;
 use kinetra_sim::{
-    Change, Method, Observer, Plan, Points, Polynomial, Result, Settings, Simulation, TimeCourse,
+    Change, Method, Observer, Plan, Points, Quintic, Result, Settings, Simulation, TimeCourse,
 };
 
-use crate::shorthand::{assert_close, model, try_run, with_method};
+use crate::shorthand::{METHODS, assert_close, model, try_run, with_method};
 
 /// Integrates the first formula, and checks that the pieces tile the run.
 #[derive(Default)]
@@ -19,7 +19,7 @@ impl Observer for Integral {
         assert!((time - self.reached).abs() <= 1e-13 * time);
     }
 
-    fn piece(&mut self, from: f64, to: f64, polynomials: &[Polynomial<f64>]) {
+    fn piece(&mut self, from: f64, to: f64, polynomials: &[Quintic<f64>]) {
         assert!((from - std::mem::replace(&mut self.reached, to)).abs() <= 1e-13 * from);
         self.sum +=
             (to - from) * polynomials[0].0.iter().zip(1..).map(|(term, k)| term / f64::from(k)).sum::<f64>();
@@ -72,7 +72,7 @@ fn a_point_has_the_bits_of_a_single_run_whatever_its_neighbours_do() {
         let model = model(text);
         let mut plan = Plan::new(&model, &simulation).unwrap();
         plan.vary("k", None).unwrap();
-        for method in [Method::Bdf, Method::Rosenbrock] {
+        for method in METHODS {
             for (outcome, &value) in
                 scan(&plan, &with_method(method), &values, false).into_iter().zip(&values)
             {
@@ -107,7 +107,7 @@ fn an_observer_sees_the_whole_solution() {
         plan.vary("k", None).unwrap();
         plan.without_rows();
         plan.observe(&[parse_formula(formula).unwrap()]).unwrap();
-        for method in [Method::Bdf, Method::Rosenbrock] {
+        for method in METHODS {
             let integrals: Vec<f64> = scan(&plan, &with_method(method), &rates, true)
                 .into_iter()
                 .map(|it| it.unwrap().observed()[0])

@@ -14,6 +14,7 @@ mod held_totals;
 mod lanes;
 mod langevin;
 mod layout;
+mod methods;
 mod moieties;
 mod newton;
 mod output;

@@ -6,9 +6,8 @@ use kinetra_sim::{
 };
 
 use crate::lanes::scan;
-use crate::shorthand::{assert_close, model, try_run, with_method};
+use crate::shorthand::{METHODS, assert_close, model, try_run, with_method};
 
-const METHODS: [Method; 2] = [Method::Bdf, Method::Rosenbrock];
 /// `A` is the larger, and so the dependent species.
 const PAIR: &str =
     "compartment V = 2; species A in V = 3; species B in V = 0; k = 1; A -> B @ V * (k * A - B)";

@@ -168,11 +168,15 @@ pub fn try_run(model: &Model, simulation: &Simulation, settings: &Settings) -> R
     Plan::new(model, simulation)?.run(settings, &|| false)
 }
 
+pub const METHODS: [Method; 3] = [Method::Bdf, Method::Rosenbrock, Method::Radau];
+
 /// The results of each method that takes the model, at default tolerances.
 pub fn run_all(text: &str, simulation: &Simulation) -> Vec<TimeCourse> {
-    let methods =
-        if text.contains("delay(") { &[Method::Bdf][..] } else { &[Method::Bdf, Method::Rosenbrock] };
-    methods.iter().map(|&method| try_run(&model(text), simulation, &with_method(method)).unwrap()).collect()
+    let run = |method| match try_run(&model(text), simulation, &with_method(method)) {
+        Err(error) if error.to_string().contains("does not take a model with") => None,
+        outcome => Some(outcome.unwrap_or_else(|error| panic!("{method}: {error}"))),
+    };
+    METHODS.into_iter().filter_map(run).collect()
 }
 
 #[track_caller]

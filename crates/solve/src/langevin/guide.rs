@@ -8,7 +8,7 @@ use std::sync::Arc;
 use kinetra_kernel::{Backend, Lanes, Mask};
 
 use crate::lu::LuPlan;
-use crate::polynomial::{DEGREE, Polynomial};
+use crate::polynomial::{MOST_TERMS, Polynomial};
 use crate::progress::{Controls, System};
 use crate::stepper::{Method, Stepper};
 
@@ -163,7 +163,7 @@ impl Guide {
 /// Of the second derivatives at both ends and in the middle.
 fn largest_curvature(polynomial: &Polynomial<f64>) -> f64 {
     let at = |fraction: f64| {
-        (2..=DEGREE)
+        (2..MOST_TERMS)
             .rev()
             .fold(0.0, |sum, power| sum * fraction + polynomial.0[power] * (power * (power - 1)) as f64)
     };

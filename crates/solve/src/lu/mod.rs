@@ -4,16 +4,20 @@
 //! and in reaction networks it stays close to that. Each factorization checks its pivots, and a lane
 //! with a tiny one gets a dense factorization with pivoting.
 
+mod complex;
 mod dense;
+mod field;
 mod ordering;
 mod programs;
 mod rows;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use kinetra_kernel::{Backend, Kernel, Lanes, Mask, Program};
 
+pub(crate) use complex::ComplexLu;
 pub use dense::DenseLu;
+use field::{Complex, Real};
 use rows::Structure;
 
 /// Up to this many operations a factorization or a solve is straight-line code.
@@ -42,6 +46,8 @@ pub struct LuPlan {
     operations: usize,
     factor: Option<Arc<Program>>,
     solve: Option<Arc<Program>>,
+    /// The same two for a complex shift, once they were needed.
+    complex: OnceLock<[Arc<Program>; 2]>,
 }
 
 impl LuPlan {
@@ -56,20 +62,34 @@ impl LuPlan {
     fn with_limit(pattern: Pattern, largest_program: usize) -> Option<Self> {
         let structure = Structure::new(&pattern, ordering::markowitz(&pattern, Self::MAX_ENTRIES)?);
         let operations = structure.operations();
-        let factor = (operations <= largest_program).then(|| programs::factor(&pattern, &structure));
-        let solve = (structure.entry_count() <= largest_program).then(|| programs::solve(&structure));
+        let factor = (operations <= largest_program).then(|| programs::factor::<Real>(&pattern, &structure));
+        let solve = (structure.entry_count() <= largest_program).then(|| programs::solve::<Real>(&structure));
         Some(Self {
             pattern,
             structure,
             operations,
             factor: factor.map(Arc::new),
             solve: solve.map(Arc::new),
+            complex: OnceLock::new(),
         })
     }
 
     /// The pattern that it was made for.
     pub fn pattern(&self) -> &Pattern {
         &self.pattern
+    }
+
+    /// Whether the Radau method takes it: all equations are differential, and the factorization is a program.
+    pub fn suits_radau(&self) -> bool {
+        self.pattern.differential == self.pattern.size && self.factor.is_some()
+    }
+
+    fn complex_programs(&self) -> &[Arc<Program>; 2] {
+        let Self { pattern, structure, .. } = self;
+        self.complex.get_or_init(|| {
+            [programs::factor::<Complex>(pattern, structure), programs::solve::<Complex>(structure)]
+                .map(Arc::new)
+        })
     }
 
     /// The arithmetic operations of a factorization.

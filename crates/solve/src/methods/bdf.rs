@@ -10,27 +10,29 @@ use super::corrector::{Corrector, Equation};
 use super::nordsieck::{Nordsieck, by_order, newton_basis};
 use super::{Scheme, clamp, ideal_ratio};
 use crate::block::{add_multiple, copy_lanes};
-use crate::polynomial::{DEGREE, Polynomial};
+use crate::polynomial::Polynomial;
 use crate::progress::{Progress, System};
 use crate::sensitivities::{Rider, Sensitivities, Step};
 
+pub(crate) const MAX_ORDER: usize = 5;
+
 /// By order: the weight of the added term.
-const KAPPA: [f64; DEGREE + 1] = [0.0, -0.185, -1.0 / 9.0, -0.0823, -0.0415, 0.0];
-pub(crate) const HARMONIC: [f64; DEGREE + 1] = [0.0, 1.0, 1.5, 11.0 / 6.0, 25.0 / 12.0, 137.0 / 60.0];
+const KAPPA: [f64; MAX_ORDER + 1] = [0.0, -0.185, -1.0 / 9.0, -0.0823, -0.0415, 0.0];
+pub(crate) const HARMONIC: [f64; MAX_ORDER + 1] = [0.0, 1.0, 1.5, 11.0 / 6.0, 25.0 / 12.0, 137.0 / 60.0];
 
 /// By order: the leading coefficient, and the error constant.
-const COEFFICIENTS: [[f64; DEGREE + 1]; 2] = {
-    let mut tables = [[0.0; DEGREE + 1]; 2];
+const COEFFICIENTS: [[f64; MAX_ORDER + 1]; 2] = {
+    let mut tables = [[0.0; MAX_ORDER + 1]; 2];
     let mut k = 0;
-    while k <= DEGREE {
+    while k <= MAX_ORDER {
         tables[0][k] = (1.0 - KAPPA[k]) * HARMONIC[k];
         tables[1][k] = KAPPA[k] * HARMONIC[k] + 1.0 / (k + 1) as f64;
         k += 1;
     }
     tables
 };
-const LEADING: &[f64; DEGREE + 1] = &COEFFICIENTS[0];
-const ERROR_CONSTANTS: &[f64; DEGREE + 1] = &COEFFICIENTS[1];
+const LEADING: &[f64; MAX_ORDER + 1] = &COEFFICIENTS[0];
+const ERROR_CONSTANTS: &[f64; MAX_ORDER + 1] = &COEFFICIENTS[1];
 
 /// Safety factors on the step at a lower, the same and a higher order.
 const SAFETY: [f64; 3] = [0.72, 0.76, 0.68];
@@ -52,7 +54,7 @@ pub(crate) struct Bdf<L: Lanes, const B: usize> {
     /// What follows from the order.
     leading: L,
     error_constant: L,
-    basis: [L; DEGREE + 1],
+    basis: [L; MAX_ORDER + 1],
     /// Steps taken with this size and order.
     equal_steps: L,
     /// Rejections in a row.
@@ -75,7 +77,7 @@ impl<L: Lanes, const B: usize> Bdf<L, B> {
             next_order: one,
             leading: one,
             error_constant: one,
-            basis: [zero; DEGREE + 1],
+            basis: [zero; MAX_ORDER + 1],
             equal_steps: zero,
             failures: zero,
             rider,
@@ -214,7 +216,7 @@ impl<L: Lanes, const B: usize> Bdf<L, B> {
         let falls = self.order.gt(one) & lower.gt(same);
         let (order, ratio) = (L::select(falls, self.order - one, self.order), L::select(falls, lower, same));
         let rises =
-            self.order.lt(L::splat(progress.controls.maximum_order.min(DEGREE) as f64)) & higher.gt(ratio);
+            self.order.lt(L::splat(progress.controls.maximum_order.min(MAX_ORDER) as f64)) & higher.gt(ratio);
         let (order, ratio) = (L::select(rises, self.order + one, order), L::select(rises, higher, ratio));
 
         let is_worthwhile = lanes & (ratio.ge(L::splat(MIN_GROWTH)) | ratio.lt(L::splat(0.95)));

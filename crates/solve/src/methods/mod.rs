@@ -3,12 +3,14 @@
 mod bdf;
 mod corrector;
 mod nordsieck;
+mod radau;
 mod rodas;
 mod rodas_tableau;
 
 use kinetra_kernel::Lanes;
 
-pub(crate) use bdf::{Bdf, HARMONIC};
+pub(crate) use bdf::{Bdf, HARMONIC, MAX_ORDER};
+pub(crate) use radau::radau;
 pub(crate) use rodas::Rodas;
 
 use crate::polynomial::Polynomial;
@@ -21,6 +23,10 @@ pub(crate) trait Scheme<L: Lanes> {
     fn restart(&mut self, progress: &mut Progress<L>, system: &mut dyn System<L>, lanes: u32, limit: &L);
     fn step(&mut self, progress: &mut Progress<L>, system: &mut dyn System<L>, lanes: u32, limit: &L) -> u32;
     fn interpolate(&self, components: &[usize], polynomials: &mut [Polynomial<L>]);
+
+    fn degree(&self) -> usize {
+        MAX_ORDER
+    }
 
     fn sensitivities(&mut self) -> Option<&mut dyn Sensitivities> {
         None

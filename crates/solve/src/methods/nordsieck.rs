@@ -6,16 +6,17 @@
 
 use kinetra_kernel::Lanes;
 
+use super::MAX_ORDER;
 use crate::block::{Block, blocks, blocks_mut};
-use crate::polynomial::{DEGREE, Polynomial};
+use crate::polynomial::Polynomial;
 
 /// Row `k` holds the coefficients of `x (x + 1) ... (x + k - 1) / k!`, which the `k`-th backward difference
 /// multiplies in Newton's form of the polynomial.
-const NEWTON_BASIS: [[f64; DEGREE + 1]; DEGREE + 1] = {
-    let mut basis = [[0.0; DEGREE + 1]; DEGREE + 1];
+const NEWTON_BASIS: [[f64; MAX_ORDER + 1]; MAX_ORDER + 1] = {
+    let mut basis = [[0.0; MAX_ORDER + 1]; MAX_ORDER + 1];
     basis[0][0] = 1.0;
     let mut k = 1;
-    while k <= DEGREE {
+    while k <= MAX_ORDER {
         let mut power = 1;
         while power <= k {
             basis[k][power] = (basis[k - 1][power - 1] + (k - 1) as f64 * basis[k - 1][power]) / k as f64;
@@ -26,11 +27,11 @@ const NEWTON_BASIS: [[f64; DEGREE + 1]; DEGREE + 1] = {
     basis
 };
 
-const FACTORIALS: [f64; DEGREE + 1] = [1.0, 1.0, 2.0, 6.0, 24.0, 120.0];
+const FACTORIALS: [f64; MAX_ORDER + 1] = [1.0, 1.0, 2.0, 6.0, 24.0, 120.0];
 
 /// The entry of `table` for the order of each lane.
 #[inline(always)]
-pub(super) fn by_order<L: Lanes>(order: L, table: &[f64; DEGREE + 1]) -> L {
+pub(super) fn by_order<L: Lanes>(order: L, table: &[f64; MAX_ORDER + 1]) -> L {
     let mut value = L::splat(table[0]);
     for (k, &entry) in table.iter().enumerate().skip(1) {
         value = L::select(order.eq(L::splat(k as f64)), L::splat(entry), value);
@@ -39,10 +40,10 @@ pub(super) fn by_order<L: Lanes>(order: L, table: &[f64; DEGREE + 1]) -> L {
 }
 
 #[inline(always)]
-pub(super) fn newton_basis<L: Lanes>(order: L) -> [L; DEGREE + 1] {
-    let mut basis = [L::splat(0.0); DEGREE + 1];
+pub(super) fn newton_basis<L: Lanes>(order: L) -> [L; MAX_ORDER + 1] {
+    let mut basis = [L::splat(0.0); MAX_ORDER + 1];
     for (k, row) in NEWTON_BASIS.iter().enumerate().skip(1) {
-        for power in 1..DEGREE + 1 {
+        for power in 1..MAX_ORDER + 1 {
             basis[power] = L::select(order.eq(L::splat(k as f64)), L::splat(row[power]), basis[power]);
         }
     }
@@ -50,17 +51,17 @@ pub(super) fn newton_basis<L: Lanes>(order: L) -> [L; DEGREE + 1] {
 }
 
 /// The coefficients of one block of states, by ascending power.
-type Coefficients<L, const B: usize> = [Block<L, B>; DEGREE + 1];
+type Coefficients<L, const B: usize> = [Block<L, B>; MAX_ORDER + 1];
 
 pub(super) struct Nordsieck<L, const B: usize>(Vec<Coefficients<L, B>>);
 
 impl<L: Lanes, const B: usize> Nordsieck<L, B> {
     pub fn new(states: usize) -> Self {
-        Self(vec![[Block::splat(L::splat(0.0)); DEGREE + 1]; states / B])
+        Self(vec![[Block::splat(L::splat(0.0)); MAX_ORDER + 1]; states / B])
     }
 
     pub fn polynomial(&self, state: usize) -> Polynomial<L> {
-        Polynomial(std::array::from_fn(|power| self.0[state / B][power].0[state % B]))
+        Polynomial::starting_with(self.0[state / B].map(|block| block.0[state % B]))
     }
 
     /// Starts `lanes` on the line with `slopes` per unit of `step`.
@@ -86,8 +87,8 @@ impl<L: Lanes, const B: usize> Nordsieck<L, B> {
     /// slope per step that the polynomials have one step ahead.
     #[inline(always)]
     pub fn predict(&mut self, stepped: L::Mask, ratio: L, state: &[L], values: &mut [L], slopes: &mut [L]) {
-        let mut scales = [Block::splat(ratio); DEGREE + 1];
-        for power in 2..DEGREE + 1 {
+        let mut scales = [Block::splat(ratio); MAX_ORDER + 1];
+        for power in 2..MAX_ORDER + 1 {
             scales[power] = scales[power / 2] * scales[power - power / 2];
         }
         let count = self.0.len();
@@ -95,9 +96,9 @@ impl<L: Lanes, const B: usize> Nordsieck<L, B> {
             (blocks(state, count), blocks_mut(values, count), blocks_mut(slopes, count));
         for (index, coefficients) in self.0.iter_mut().enumerate() {
             let mut z = advanced(*coefficients, stepped);
-            (z[0], z[DEGREE]) = (Block::load(state, index), z[DEGREE] * scales[DEGREE]);
-            let (mut change, mut derivative) = (z[DEGREE], z[DEGREE]);
-            for power in (1..DEGREE).rev() {
+            (z[0], z[MAX_ORDER]) = (Block::load(state, index), z[MAX_ORDER] * scales[MAX_ORDER]);
+            let (mut change, mut derivative) = (z[MAX_ORDER], z[MAX_ORDER]);
+            for power in (1..MAX_ORDER).rev() {
                 z[power] = z[power] * scales[power];
                 change += z[power];
                 derivative += change;
@@ -108,9 +109,9 @@ impl<L: Lanes, const B: usize> Nordsieck<L, B> {
 
     /// Adds `amounts` times `basis` in `lanes`.
     #[inline(always)]
-    pub fn add(&mut self, lanes: L::Mask, amounts: &[L], basis: [L; DEGREE + 1]) {
+    pub fn add(&mut self, lanes: L::Mask, amounts: &[L], basis: [L; MAX_ORDER + 1]) {
         for (z, &amount) in self.0.iter_mut().zip(amounts.as_chunks().0) {
-            for power in 1..DEGREE + 1 {
+            for power in 1..MAX_ORDER + 1 {
                 z[power] = Block(amount).mul_add(basis[power], z[power]).in_lanes(lanes, z[power]);
             }
         }
@@ -145,14 +146,14 @@ impl<L: Lanes, const B: usize> Nordsieck<L, B> {
 #[inline(always)]
 fn advanced<L: Lanes, const B: usize>(z: Coefficients<L, B>, lanes: L::Mask) -> Coefficients<L, B> {
     let mut shifted = z;
-    for pass in 0..DEGREE {
-        for power in (1..DEGREE).rev() {
+    for pass in 0..MAX_ORDER {
+        for power in (1..MAX_ORDER).rev() {
             if power >= pass {
                 shifted[power] += shifted[power + 1];
             }
         }
     }
-    for power in 1..DEGREE {
+    for power in 1..MAX_ORDER {
         shifted[power] = shifted[power].in_lanes(lanes, z[power]);
     }
     shifted

@@ -247,7 +247,7 @@ impl<L: Lanes, const B: usize> Rodas<L, B> {
             weighted(&stages, &DENSE[2]).0[0],
         );
         let chord = self.argument[component] - self.start[component];
-        Polynomial([self.start[component], chord + q0, q1 - q0, q2 - q1, -q2, L::splat(0.0)])
+        Polynomial::starting_with([self.start[component], chord + q0, q1 - q0, q2 - q1, -q2])
     }
 }
 

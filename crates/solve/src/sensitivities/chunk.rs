@@ -4,7 +4,7 @@ use kinetra_kernel::Lanes;
 
 use super::differences::{Differences, Weights};
 use super::{Forcing, Seeds};
-use crate::polynomial::DEGREE;
+use crate::methods::MAX_ORDER;
 
 pub(super) struct Chunk<L> {
     pub directions: Vec<usize>,
@@ -76,7 +76,7 @@ impl<L: Lanes> Chunk<L> {
 
     /// Takes the last step if `has_stepped`, and replaces each difference by its combination among `weights`.
     #[inline(always)]
-    pub fn respace<const ORDER: usize>(&mut self, has_stepped: bool, weights: &[Weights; DEGREE + 1]) {
+    pub fn respace<const ORDER: usize>(&mut self, has_stepped: bool, weights: &[Weights; MAX_ORDER + 1]) {
         for past in &mut self.past {
             let mut old = *past;
             if has_stepped {

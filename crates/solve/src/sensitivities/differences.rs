@@ -5,22 +5,22 @@
 
 use kinetra_kernel::Lanes;
 
-use crate::polynomial::DEGREE;
+use crate::methods::MAX_ORDER;
 
 /// A number for each difference.
-pub(super) type Weights = [f64; DEGREE + 1];
+pub(super) type Weights = [f64; MAX_ORDER + 1];
 
 #[derive(Clone, Copy)]
 pub(super) struct Differences<L> {
     /// By ascending order, from the value itself. Those above the order of the method mean nothing.
-    pub of_order: [L; DEGREE + 1],
+    pub of_order: [L; MAX_ORDER + 1],
     /// What the last step that was tried added to its prediction.
     pub correction: L,
 }
 
 impl<L: Lanes> Differences<L> {
     pub fn new(value: L) -> Self {
-        Self { of_order: [value; DEGREE + 1], correction: L::splat(0.0) }
+        Self { of_order: [value; MAX_ORDER + 1], correction: L::splat(0.0) }
     }
 
     /// Moves on by the step that was tried last.
@@ -46,18 +46,18 @@ impl<L: Lanes> Differences<L> {
 
 /// The weights that give the value so many `steps` after the last, by Newton's formula.
 pub(super) fn interpolation(steps: f64) -> Weights {
-    let mut weights = [1.0; DEGREE + 1];
-    for order in 1..=DEGREE {
+    let mut weights = [1.0; MAX_ORDER + 1];
+    for order in 1..=MAX_ORDER {
         weights[order] = weights[order - 1] * ((steps + (order - 1) as f64) / order as f64);
     }
     weights
 }
 
 /// For each difference at steps that are `ratio` times as long, its weights. The lower ones have no part in it.
-pub(super) fn respacing(ratio: f64) -> [Weights; DEGREE + 1] {
-    let mut rows: [Weights; DEGREE + 1] = std::array::from_fn(|back| interpolation(-ratio * back as f64));
-    for order in 1..=DEGREE {
-        for back in (order..=DEGREE).rev() {
+pub(super) fn respacing(ratio: f64) -> [Weights; MAX_ORDER + 1] {
+    let mut rows: [Weights; MAX_ORDER + 1] = std::array::from_fn(|back| interpolation(-ratio * back as f64));
+    for order in 1..=MAX_ORDER {
+        for back in (order..=MAX_ORDER).rev() {
             rows[back] = std::array::from_fn(|index| rows[back - 1][index] - rows[back][index]);
         }
     }

@@ -1,6 +1,6 @@
 //! Carries what an observer has seen to the end of the run, as the list of numbers that it may return.
 
-use kinetra_sim::{Administration, Polynomial};
+use kinetra_sim::{Administration, Quintic};
 
 use super::{Curve, Piece};
 
@@ -18,7 +18,7 @@ impl Log {
         self.0.extend([INSTANT, time].into_iter().chain(values));
     }
 
-    pub fn piece(&mut self, from: f64, to: f64, polynomials: impl Iterator<Item = Polynomial<f64>>) {
+    pub fn piece(&mut self, from: f64, to: f64, polynomials: impl Iterator<Item = Quintic<f64>>) {
         self.0.extend([PIECE, from, to]);
         polynomials.for_each(|polynomial| self.0.extend(polynomial.0));
     }

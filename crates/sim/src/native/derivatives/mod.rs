@@ -50,5 +50,5 @@ pub(crate) fn run_differentiated(
     let directions = Directions { variables: by.to_vec(), sizes: by.iter().map(size).collect() };
     let tuning = Tuning { directions: Some(directions), ..Tuning::new(&plan.model, settings)? };
     let integrator = Integrator::with_sensitivities(plan, &tuning, by.len());
-    Batch::with_integrator(plan, &tuning, interrupt, integrator).run_alone(OnePoint::at(variables))
+    Batch::new(plan, &tuning, interrupt, integrator).run_alone(OnePoint::at(variables))
 }

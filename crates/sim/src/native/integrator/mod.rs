@@ -1,11 +1,12 @@
 //! Carries runs from one stop to the next, one in each lane.
 
+mod rows;
 mod sensitivities;
 
 use std::sync::Arc;
 
 use kinetra_kernel::{Lanes, Mask};
-use kinetra_solve::{Polynomial, Statistics, Stepper};
+use kinetra_solve::{Method, Polynomial, Statistics, Stepper};
 
 use super::batch::Lane;
 use super::code::Code;
@@ -87,10 +88,17 @@ pub(super) fn past<'a, 'p>(lanes: &'a mut [Lane<'p>]) -> Option<&'a mut Run<'p>>
     lanes.first_mut().map(|lane| &mut lane.run).filter(|run| run.history.is_some())
 }
 
+impl Integrator<f64> {
+    /// An integrator for one run at a time.
+    pub fn single(code: &Arc<Code>, plan: &Plan, tuning: &Tuning) -> Self {
+        Self::with_stepper(code, plan, tuning, tuning.single_stepper(code))
+    }
+}
+
 impl<L: Lanes> Integrator<L> {
     /// An integrator for one variant of the equations, which records the columns of `plan`.
-    pub fn new(code: &Arc<Code>, plan: &Plan, tuning: &Tuning) -> Self {
-        let stepper = Stepper::new(tuning.method, &code.lu, tuning.controls_for(code), tuning.backend);
+    pub fn new(code: &Arc<Code>, plan: &Plan, tuning: &Tuning, method: Method) -> Self {
+        let stepper = Stepper::new(method, &code.lu, tuning.controls_for(code), tuning.backend);
         Self::with_stepper(code, plan, tuning, stepper)
     }
 
@@ -252,41 +260,6 @@ impl<L: Lanes> Integrator<L> {
             }
         }
         found
-    }
-
-    /// Adds the output of the `stepped` lanes before the elapsed time `reached`.
-    #[inline(always)]
-    fn record(&mut self, stepped: L::Mask, span: &Span<L>, reached: L, lanes: &mut [Lane]) {
-        let (mut due, tracing) =
-            (stepped & (self.next_row - span.origin).lt(reached), stepped.bits() & self.tracing);
-        if !due.any() && tracing == 0 {
-            return;
-        }
-        self.output.interpolate(&self.stepper);
-        for index in each(tracing) {
-            let polynomials = self.output.polynomials.iter().map(|polynomial| polynomial.lane(index));
-            if let Some(trace) = &mut lanes[index].trace {
-                trace.push(span.lane(index), reached.lane(index), polynomials);
-            }
-        }
-        self.steps_at_row = L::select(due, self.steps, self.steps_at_row);
-        while due.any() {
-            let fraction = (self.next_row - span.origin - span.start) / span.size;
-            self.output.sample_at(fraction, self.next_row, &mut past(lanes));
-            for index in each(due.bits()) {
-                let Lane { executor, run, .. } = &mut lanes[index];
-                let rows = &mut executor.rows;
-                let row = rows.take_next();
-                self.output.gather(index, row);
-                if L::WIDTH == 1 && run.tangents.is_some() {
-                    self.differentiate_row(fraction.lane(0), run, row);
-                }
-                // A blend, since a vector cannot be loaded quickly after a store to one of its lanes.
-                self.next_row =
-                    L::select(L::Mask::from_bits(1 << index), L::splat(rows.next_time()), self.next_row);
-            }
-            due &= (self.next_row - span.origin).lt(reached);
-        }
     }
 
     fn interpolate_states(&mut self) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kinetra_kernel::{Backend, Kernel};
-use kinetra_solve::Polynomial;
+use kinetra_solve::Quintic;
 
 use crate::chebyshev::{self, NODES, TEST_POINT};
 use crate::native::readout::{Readout, Readouts};
@@ -23,7 +23,7 @@ pub(super) struct Gauge {
     /// The states that it reads, as it last saw them.
     components: Vec<f64>,
     outputs: Vec<f64>,
-    fits: Vec<Polynomial<f64>>,
+    fits: Vec<Quintic<f64>>,
     /// Finite if a column reads the time.
     pub longest_stretch: f64,
 }
@@ -36,7 +36,7 @@ impl Gauge {
             constants: vec![0.0; readout.constants.output_len()],
             components: vec![0.0; readout.components.len()],
             outputs: vec![0.0; readout.program.output_len()],
-            fits: vec![Polynomial::constant(0.0); readout.program.output_len()],
+            fits: vec![Quintic::constant(0.0); readout.program.output_len()],
             longest_stretch: readout.longest_stretch(plan),
             readout,
         }
@@ -104,7 +104,7 @@ impl Gauge {
         observer: &mut dyn Observer,
     ) {
         self.at(from);
-        self.fits.iter_mut().zip(&self.outputs).for_each(|(fit, &value)| *fit = Polynomial::constant(value));
+        self.fits.iter_mut().zip(&self.outputs).for_each(|(fit, &value)| *fit = Quintic::constant(value));
         self.set(states);
         self.at(to);
         self.fits.iter_mut().zip(&self.outputs).for_each(|(fit, &value)| fit.0[1] = value - fit.0[0]);

@@ -10,8 +10,9 @@ mod test_suite;
 
 use std::path::Path;
 
-use kinetra_sim::{Error, Method, Model, Plan, Settings, Simulation, TimeCourse};
+use kinetra_sim::{Error, Model, Plan, Settings, Simulation, TimeCourse};
 
+use crate::shorthand::METHODS;
 use folders::{Outcome, check_all, data, files_in};
 
 /// The names and the columns of a CSV file of numbers.
@@ -28,8 +29,7 @@ fn read_columns(path: &Path) -> Vec<(String, Vec<f64>)> {
     columns
 }
 
-/// One result for the BDF and, unless the model has delays, one for the Rosenbrock method. A model with moieties
-/// gets both again as the reduced model.
+/// One result for each method that takes the model. A model with moieties gets them again as the reduced model.
 fn simulate(
     path: &Path,
     selections: &[&str],
@@ -42,12 +42,12 @@ fn simulate(
     let plan = Plan::new(&model, simulation).map_err(describe)?;
     let mut results = Vec::new();
     let models = if model.moieties().is_empty() { &[false][..] } else { &[false, true] };
-    for (is_reduced, method) in models.iter().flat_map(|&it| [(it, Method::Bdf), (it, Method::Rosenbrock)]) {
+    for (is_reduced, method) in models.iter().flat_map(|&it| METHODS.map(|method| (it, method))) {
         (settings.reduced, settings.method) = (is_reduced.into(), method);
         let method = format!("{method}{}", if is_reduced { ", reduced" } else { "" });
         match plan.run(&settings, &|| false) {
             Ok(course) => results.push((method, course)),
-            Err(error) if error.to_string().contains("does not take a model with `delay`") => {}
+            Err(error) if error.to_string().contains("does not take a model with") => {}
             Err(error) => return Err(format!("{method}: {error}")),
         }
     }
