@@ -13,6 +13,7 @@ __all__ = [
     "Change",
     "Dimension",
     "Dose",
+    "Export",
     "FitResult",
     "Markup",
     "Model",
@@ -333,6 +334,17 @@ class Observable:
         symbols: Sequence[str],
         is_series: bool,
     ) -> Observable: ...
+
+@final
+class Export:
+    @staticmethod
+    def load(path: str | PathLike[str]) -> Export: ...
+    @staticmethod
+    def from_sbml(text: str) -> Export: ...
+    def add(self, name: str | None, model: Model, scan: Scan, settings: Settings) -> None: ...
+    @property
+    def warnings(self) -> list[str]: ...
+    def to_bytes(self) -> bytes: ...
 
 @final
 class ScanPlan:

@@ -45,7 +45,7 @@ mod _core {
     #[pymodule_export]
     use crate::scan::{Dimension, Scan, ScanPlan};
     #[pymodule_export]
-    use crate::sedml::run_sedml;
+    use crate::sedml::{Export, run_sedml};
     #[pymodule_export]
     use crate::sensitivities::sensitivities;
     #[pymodule_export]

@@ -64,7 +64,7 @@ impl Dimension {
 }
 
 #[pyclass(frozen, module = "kinetra._core")]
-pub struct Scan(kinetra::Scan);
+pub struct Scan(pub kinetra::Scan);
 
 #[pymethods]
 impl Scan {

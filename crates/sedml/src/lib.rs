@@ -1,6 +1,7 @@
 //! Runs and writes SED-ML experiments and COMBINE archives.
 
 mod array;
+mod export;
 mod kisao;
 mod manifest;
 mod math;
@@ -11,6 +12,7 @@ mod run;
 mod statistic;
 mod tasks;
 
+pub use export::Export;
 pub use outputs::plot::{Color, Curve, CurveKind, Plot, PlotAxis, Point, Style};
 pub use outputs::report::{DataSet, Report};
 pub use run::{Options, Outcome, run, run_bytes};

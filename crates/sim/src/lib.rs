@@ -41,6 +41,7 @@ pub mod formats {
     pub use crate::definition::json::write::simulation as simulation_to_json;
     pub use crate::definition::text_file::{decode, read_bytes};
     pub use crate::initial_value::InitialValue;
+    pub use crate::plan::{Addition, Moment, Outline, Setting};
 }
 
 pub use atomic_write::write_atomically;

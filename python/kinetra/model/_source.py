@@ -1,6 +1,8 @@
 """The SBML that a model came from, from which another process can compile it again."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -31,9 +33,21 @@ class SbmlFile(NamedTuple):
 
     def compile(self) -> _core.Model:
         """Read and compile the model, also if the files have changed since or are on another machine."""
+        with self.on_disk() as path:
+            model = _core.Model.load(path)
+            # A file that is named by an absolute path is read in its place, and not from the copy.
+            for other in model.included_files if path != self.path else ():
+                if other.read_bytes() not in self.contents():
+                    raise ValueError(f"{other} has changed since the model was loaded; load the model again")
+            return model
+
+    @contextmanager
+    def on_disk(self) -> Iterator[Path]:
+        """The path of the file, or of a copy if any of the files no longer has its content."""
         files = [(self.path, self.content), *self.included]
         if all(_has_content(path, content) for path, content in files):
-            return _core.Model.load(self.path)
+            yield self.path
+            return
         from tempfile import TemporaryDirectory
 
         with TemporaryDirectory() as folder:
@@ -41,12 +55,7 @@ class SbmlFile(NamedTuple):
             for copy, (_, content) in zip(copies, files, strict=True):
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 copy.write_bytes(content)
-            model = _core.Model.load(copies[0])
-            # A file that is named by an absolute path is read in its place, and not from the copy.
-            for path in model.included_files:
-                if path.read_bytes() not in self.contents():
-                    raise ValueError(f"{path} has changed since the model was loaded; load the model again")
-            return model
+            yield copies[0]
 
     def contents(self) -> list[bytes]:
         """All that decides the model."""

@@ -8,6 +8,7 @@ mod case;
 mod definition;
 mod execution;
 mod memory;
+mod parts;
 mod plan;
 mod queue;
 mod streams;
@@ -19,6 +20,8 @@ mod worker;
 
 pub use definition::{Dimension, Scan};
 pub use execution::{Execution, OnError};
+#[doc(hidden)]
+pub use parts::{Part, Sweep};
 pub use plan::{ScanPlan, ScannedTarget};
 pub use table::ScanTable;
 pub use warnings::PointWarning;

@@ -4,6 +4,7 @@ mod balance;
 mod compare;
 mod console;
 mod demo;
+mod export;
 mod fit;
 mod folder;
 mod info;

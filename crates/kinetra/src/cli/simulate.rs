@@ -8,7 +8,7 @@ use clap::Args;
 use super::options::{ColumnOptions, IntegratorOptions, OutputOptions, SimulationOptions};
 use super::report::{Report, Table};
 use super::scan::Scan;
-use super::{console, load_model};
+use super::{console, export, load_model};
 use crate::{Interrupt, Method, Plan, Result};
 
 const EXAMPLES: &str = "\
@@ -21,6 +21,10 @@ Examples:
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("output", |output| output.help(
+    "A table (.csv, .tsv), a plot (.png, .svg), the simulation (.json) or a COMBINE archive (.omex) (repeatable) \
+     [default: -, the table on standard output]"
+)))]
 pub(super) struct Simulate {
     /// The SBML file
     pub model: PathBuf,
@@ -48,7 +52,7 @@ impl Simulate {
 
     pub fn run_once(&self, interrupt: &dyn Interrupt) -> Result<Table> {
         let inputs: Vec<_> = [Some(&self.model), self.simulation.file()].into_iter().flatten().collect();
-        let destinations = self.output.destinations(&inputs)?;
+        let (destinations, archives) = self.output.destinations_and_archives(&inputs)?;
         let settings = self.integrator.settings()?;
         let mut model = load_model(&self.model)?;
         let simulation = self.simulation.simulation(&model)?;
@@ -58,6 +62,8 @@ impl Simulate {
             self.columns.conversions(plan.columns(), plan.units(), self.simulation.time_unit())?;
 
         let settings = self.integrator.seeded(settings);
+        let scan = crate::Scan::new(simulation.clone());
+        export::write(&archives, &self.model, &scan, &self.columns, &settings, interrupt)?;
         let course = plan.run(&settings, interrupt)?;
         course.warnings().iter().for_each(console::warn);
 

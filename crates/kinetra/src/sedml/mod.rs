@@ -7,4 +7,4 @@ mod frame;
 mod marks;
 
 pub use files::{ImageFormat, save};
-pub use kinetra_sedml::{DataSet, Options, Outcome, Report, run};
+pub use kinetra_sedml::{DataSet, Export, Options, Outcome, Report, run};

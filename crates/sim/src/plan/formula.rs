@@ -25,6 +25,8 @@ pub(crate) struct Formula {
     root: Node,
     /// By input of the graph, up to the variables.
     pub inputs: Vec<Selection>,
+    /// Unless it was made from a graph.
+    pub written: Option<Ast>,
     partials: OnceLock<Partials>,
 }
 
@@ -41,11 +43,11 @@ impl Formula {
     fn reading(ast: &Ast, model: &Model, variable: VariableNamed) -> Result<Self> {
         let (mut graph, mut inputs) = (Graph::default(), Vec::new());
         let root = translate(ast, model, variable, &mut graph, &mut inputs)?;
-        Ok(Self::of_graph(graph, root, inputs))
+        Ok(Self { written: Some(ast.clone()), ..Self::of_graph(graph, root, inputs) })
     }
 
     pub fn of_graph(graph: Graph, root: Node, inputs: Vec<Selection>) -> Self {
-        Self { graph, root, inputs, partials: OnceLock::new() }
+        Self { graph, root, inputs, written: None, partials: OnceLock::new() }
     }
 
     /// Copies the formula into `graph`, on the nodes that its inputs have there.

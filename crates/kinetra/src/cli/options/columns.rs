@@ -37,6 +37,10 @@ impl ColumnOptions {
         (!self.select.is_empty()).then(|| names.collect())
     }
 
+    pub fn has_units(&self) -> bool {
+        !self.unit.is_empty()
+    }
+
     /// The columns of a plot: those that were asked for, else the states, since all would be illegible.
     pub fn plotted(&self, model: &Model) -> Result<Vec<String>> {
         Ok(self.plotted_by_default(model)?.unwrap_or_else(|| model.selections()[1..].to_vec()))

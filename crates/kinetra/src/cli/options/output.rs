@@ -45,6 +45,23 @@ impl OutputOptions {
 
     /// Where the results go. All is checked here, so that no long run is lost to a mistyped path.
     pub fn destinations(&self, inputs: &[&PathBuf]) -> Result<Vec<Destination>> {
+        self.destinations_of(&self.output.iter().collect::<Vec<_>>(), inputs)
+    }
+
+    /// The same for a command that can export itself, and the archives that it is to write.
+    pub fn destinations_and_archives(
+        &self,
+        inputs: &[&PathBuf],
+    ) -> Result<(Vec<Destination>, Vec<&PathBuf>)> {
+        let is_archive = |path: &&PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("omex"));
+        let (archives, others): (Vec<_>, Vec<_>) = self.output.iter().partition(is_archive);
+        for path in &archives {
+            check_writable(path, inputs).map_err(|cause| unwritable(path, cause))?;
+        }
+        Ok((self.destinations_of(&others, inputs)?, archives))
+    }
+
+    fn destinations_of(&self, paths: &[&PathBuf], inputs: &[&PathBuf]) -> Result<Vec<Destination>> {
         let console =
             || Destination { file: None, content: self.content(self.format.unwrap_or(Format::Csv)) };
         if self.output.is_empty() {
@@ -54,7 +71,7 @@ impl OutputOptions {
             if path == Path::new("-") {
                 return Ok(console());
             }
-            let refuse = |cause| Error::definition(format!("cannot write {}: {cause}", path.display()));
+            let refuse = |cause| unwritable(path, cause);
             check_writable(path, inputs).map_err(refuse)?;
             let named =
                 path.extension().and_then(|extension| Format::from_str(extension.to_str()?, true).ok());
@@ -63,7 +80,7 @@ impl OutputOptions {
             })?;
             Ok(Destination { file: Some(path.clone()), content: self.content(format) })
         };
-        self.output.iter().map(destination).collect()
+        paths.iter().copied().map(destination).collect()
     }
 
     fn content(&self, format: Format) -> Content {
@@ -77,6 +94,10 @@ impl OutputOptions {
             Format::Json => Content::Simulation,
         }
     }
+}
+
+fn unwritable(path: &Path, cause: String) -> Error {
+    Error::definition(format!("cannot write {}: {cause}", path.display()))
 }
 
 pub(in crate::cli) fn check_writable(path: &Path, inputs: &[&PathBuf]) -> std::result::Result<(), String> {

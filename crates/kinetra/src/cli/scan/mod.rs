@@ -21,7 +21,7 @@ use super::options::{
 };
 use super::report::Content;
 use super::simulate::Simulate;
-use super::{console, load_model};
+use super::{console, export, load_model};
 use crate::{Error, Interrupt, Result, Settings};
 
 const EXAMPLES: &str = "\
@@ -35,7 +35,8 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_arg("output", |output| output.help(
-    "A table (.csv, .tsv) or a plot (.png, .svg) (repeatable) [default: -, the table on standard output]"
+    "A table (.csv, .tsv), a plot (.png, .svg) or a COMBINE archive (.omex) (repeatable) \
+     [default: -, the table on standard output]"
 )))]
 pub(super) struct Scan {
     /// The SBML file
@@ -101,7 +102,8 @@ impl From<Simulate> for Scan {
 impl Scan {
     pub fn run(&self, interrupt: &dyn Interrupt) -> Result<()> {
         let inputs = [Some(&self.model), self.simulation.file(), self.population.population.as_ref()];
-        let destinations = self.output.destinations(&inputs.into_iter().flatten().collect::<Vec<_>>())?;
+        let (destinations, archives) =
+            self.output.destinations_and_archives(&inputs.into_iter().flatten().collect::<Vec<_>>())?;
         if destinations.iter().any(|destination| matches!(destination.content, Content::Simulation)) {
             return Err(Error::definition(
                 "a scan has no JSON form, nor have replicates; write a .csv, .tsv, .png or .svg",
@@ -122,6 +124,10 @@ impl Scan {
         plan.warnings().iter().chain(&plan.idle_replicates(&settings)).for_each(console::warn);
 
         let settings = self.integrator.seeded(settings);
+        export::write(&archives, &self.model, &scan, &self.columns, &settings, interrupt)?;
+        if destinations.is_empty() {
+            return Ok(());
+        }
         let table = self.execute(&plan, &settings, interrupt)?;
         warn_of_points(&plan, &table);
 
