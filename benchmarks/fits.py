@@ -4,8 +4,9 @@ It needs `kinetra[roadrunner]`, which evaluates the best parameters again.
 """
 
 import time
+from collections.abc import Iterator
 
-from measure import petab_benchmark
+from measure import Row, duration, petab_benchmark
 
 from kinetra import Simulator
 from kinetra.fit import OptimizationProblem
@@ -13,7 +14,7 @@ from kinetra.fit import OptimizationProblem
 STARTS = {"Boehm": 200, "Bruno": 20, "Rahman": 20, "Perelson": 20, "Blasi": 10, "Sneyd": 30, "Fiedler": 40}
 
 
-def fit(name: str, size: int) -> str:
+def fit(name: str, size: int) -> Row:
     """Return the row of one problem."""
     problem = OptimizationProblem.from_petab(petab_benchmark(name))
     start = time.perf_counter()
@@ -22,12 +23,12 @@ def fit(name: str, size: int) -> str:
     nominal = problem.evaluate().llh
     problem.set_simulator(Simulator(engine="roadrunner"))
     second_opinion = problem.evaluate(result.best.parameters).llh
-    work = f"{len(problem.nominal_values)} | {result.reached_best} of {size} | {seconds:.1f} s"
-    return f"| {name} | {work} | {nominal:.3f} | {result.best.llh:.3f} | {second_opinion:.3f} |"
+    work = str(len(problem.nominal_values)), f"{result.reached_best} of {size}", duration(seconds)
+    return [name, *work, *(f"{it:.3f}" for it in (nominal, result.best.llh, second_opinion))]
 
 
-if __name__ == "__main__":
-    print("| problem | parameters | starts at the best | time | nominal | best | best on roadrunner |")
-    print("| --- " * 7 + "|")
+def table() -> Iterator[Row]:
+    """Fit each problem on one core."""
+    yield ["problem", "parameters", "starts that reach the best", "time", "nominal", "best", "on roadrunner"]
     for name, size in STARTS.items():
-        print(fit(name, size), flush=True)
+        yield fit(name, size)

@@ -1,16 +1,11 @@
-"""Time the objective with its gradient beside AMICI's best mode, at equal accuracy on one core.
+"""Time the objective with its gradient beside AMICI's best mode, at equal accuracy on one core."""
 
-The argument is a folder that keeps AMICI's compiled models between runs.
-"""
-
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from amici_objective import MODES, AmiciObjective
-from measure import best_seconds, petab_benchmark
+from measure import AMICI_MODELS, Row, best_seconds, duration, petab_benchmark, power
 
 from kinetra.fit import FitSettings, OptimizationProblem
 
@@ -53,10 +48,10 @@ def measure(setups: list[Setup], reference: Outcome, point: dict[str, float]) ->
     return setups
 
 
-def compare(name: str, build_folder: Path) -> None:
-    """Print a row for each target."""
+def compare(name: str) -> Iterator[Row]:
+    """Yield a row for each target."""
     yaml = petab_benchmark(name)
-    problem, amici = OptimizationProblem.from_petab(yaml), AmiciObjective(yaml, build_folder)
+    problem, amici = OptimizationProblem.from_petab(yaml), AmiciObjective(yaml, AMICI_MODELS)
     # Away from the optimum, where the gradient would vanish.
     random = np.random.default_rng(1)
     point = {key: value * random.uniform(0.9, 0.99) for key, value in problem.nominal_values.items()}
@@ -69,10 +64,10 @@ def compare(name: str, build_folder: Path) -> None:
             evaluation = tuned.evaluate(point, gradient=True)
             return (evaluation.llh, dict(evaluation.gradient)), lambda: tuned.evaluate(point, gradient=True)
 
-        return Setup(f"{relative:.0e}", prepare)
+        return Setup(power(relative), prepare)
 
     def theirs(mode: tuple[str, str], relative: float, absolute: float) -> Setup:
-        label = f"{relative:.0e}, {', '.join(mode)}"
+        label = f"{power(relative)}, {', '.join(mode)}"
         return Setup(label, lambda: (amici.prepare(point, mode, relative, absolute), amici.run))
 
     sweeps = [[(it, it * share) for it in TOLERANCES] for share in ABSOLUTE_PER_RELATIVE]
@@ -88,12 +83,12 @@ def compare(name: str, build_folder: Path) -> None:
         calls = [winner.prepare()[1] for winner in winners]
         # In turns, so that a drift of the machine hits both alike.
         times = np.min([[best_seconds(call, repeats=2) for call in calls] for _ in range(ROUNDS)], axis=0)
-        cells = [f"{1e3 * seconds:.3g} ms | {it.label}" for seconds, it in zip(times, winners, strict=True)]
-        print(f"| {name} | {target:.0e} | {' | '.join(cells)} | {times[1] / times[0]:.1f} |", flush=True)
+        cells = duration(times[0]), winners[0].label, duration(times[1]), winners[1].label
+        yield [name, power(target), *cells, f"{times[1] / times[0]:.0f}"]
 
 
-if __name__ == "__main__":
-    print("| problem | error | Kinetra | tolerance | AMICI | tolerance and mode | speed-up |")
-    print("| --- " * 7 + "|")
+def table() -> Iterator[Row]:
+    """Compare on each problem."""
+    yield ["problem", "error", "Kinetra", "relative tolerance", "AMICI", "tolerance and mode", "speed-up"]
     for name in PROBLEMS:
-        compare(name, Path(sys.argv[1]))
+        yield from compare(name)

@@ -1,16 +1,17 @@
 """Time virtual populations of the HCTZ model, with Cmax and AUC, and measure their memory."""
 
+from collections.abc import Iterator
 from timeit import timeit
 
 import numpy as np
-from measure import DATA, in_fresh_process, peak_megabytes
+from measure import DATA, Row, duration, in_fresh_process, peak_megabytes
 
 from kinetra import Dimension, Dose, Formula, Q, Scan, Simulation, Simulator
 
 LARGEST = 1_000_000
 
 
-def population(patients: int, threads: int) -> str:
+def population(patients: int, threads: int) -> Row:
     """Give each patient a 25 mg tablet and follow it for a day."""
     simulator = Simulator(threads, relative_tolerance=1e-5, absolute_tolerance=1e-10)
     model = simulator.load(DATA / "models" / "hctz_body_flat.xml")
@@ -30,12 +31,13 @@ def population(patients: int, threads: int) -> str:
     # A mean over equal work, since the best of many short runs would flatter them on a noisy machine.
     repeats = LARGEST // patients
     seconds = timeit(run, number=repeats) / repeats
-    times = f"{seconds:.2f} s | {1e6 * seconds / patients:.1f} µs"
-    return f"| {patients:,} | {threads} | {times} | {peak_megabytes():.0f} MB |"
+    times = duration(seconds), duration(seconds / patients)
+    return [f"{patients:,}", str(threads), *times, f"{peak_megabytes():.0f} MB"]
 
 
-if __name__ == "__main__":
-    print("| patients | threads | time | per patient | peak memory |\n| --- | --- | --- | --- | --- |")
+def table() -> Iterator[Row]:
+    """Measure each population in a process of its own."""
+    yield ["patients", "threads", "time", "per patient", "peak memory"]
     for patients in (10_000, LARGEST):
         for threads in (1, 2):
-            print(in_fresh_process(population, patients, threads), flush=True)
+            yield in_fresh_process(population, patients, threads)

@@ -1,9 +1,10 @@
-"""Show how time and memory grow with the size of a model and with the number of doses."""
+"""How time and memory grow with the size of a model."""
 
-from measure import best_seconds, in_fresh_process, peak_megabytes
+from collections.abc import Iterator
 
-from kinetra import Dose, Simulation, Simulator
-from kinetra.resources import PBPK_SBML
+from measure import Row, best_seconds, duration, in_fresh_process, peak_megabytes
+
+from kinetra import Simulation, Simulator
 
 MATH = '<math xmlns="http://www.w3.org/1998/Math/MathML">{}</math>'
 
@@ -29,7 +30,7 @@ def enzyme_chain(size: int) -> str:
     )
 
 
-def species(count: int) -> str:
+def species(count: int) -> Row:
     """Load a model of `count` species up to its first row, and then run it."""
     text, simulator = enzyme_chain(count), Simulator()
     before = peak_megabytes()
@@ -41,23 +42,11 @@ def species(count: int) -> str:
     memory = peak_megabytes() - before
     model = simulator.load(text, selections=["[S2]"])
     run = best_seconds(lambda: simulator.simulate(model, Simulation(end=10, steps=100)))
-    return f"| {count:,} species | {1e3 * load:.0f} ms | {1e3 * run:.0f} ms | {memory:.0f} MB |"
+    return [f"{count:,}", duration(load), duration(run), f"{memory:.0f} MB"]
 
 
-def doses(count: int) -> str:
-    """Plan and run `count` tablets in the example model."""
-    simulator = Simulator()
-    model = simulator.load(PBPK_SBML, selections=["[plasma_drug]"])
-    before = peak_megabytes()
-    tablets = [Dose("oral_dose", 100, every=12, count=count)]
-    run = best_seconds(
-        lambda: simulator.simulate(model, Simulation(end=12 * count, steps=100, changes=tablets))
-    )
-    return f"| {count:,} doses | | {1e3 * run:.0f} ms | {peak_megabytes() - before:.0f} MB |"
-
-
-if __name__ == "__main__":
-    print("| size | load | run | added memory |\n| --- | --- | --- | --- |")
-    for measurement in (species, doses):
-        for count in (1_000, 10_000):
-            print(in_fresh_process(measurement, count), flush=True)
+def table() -> Iterator[Row]:
+    """Measure each size in a process of its own."""
+    yield ["species", "load", "run", "added memory"]
+    for count in (1_000, 10_000):
+        yield in_fresh_process(species, count)

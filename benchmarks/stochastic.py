@@ -4,7 +4,6 @@ All record the same species at the same times, and the fastest variant of each i
 Loading the model is not timed. The means of each variant must agree with Kinetra's.
 """
 
-import argparse
 import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ import COPASI
 import numpy as np
 import rebop
 import roadrunner
+from measure import Row, duration
 from networks import Network, random_network, repressed_gene
 from numpy.typing import NDArray
 
@@ -21,6 +21,7 @@ from kinetra.simulation import sampling
 
 STEPS = 100
 ROUNDS = 5
+SECONDS_PER_ROUND = 0.5
 COMPARED_ROWS = [STEPS // 10, STEPS // 2, STEPS]
 MOST_STANDARD_ERRORS = 5
 
@@ -134,11 +135,11 @@ def of_rebop(network: Network) -> Variants:
         yield "dense", runner(False)
 
 
-def measure(variant: str, run: Runner, seconds: float) -> Timing:
-    """Return the best of some rounds of about `seconds` each, or of two if a replicate takes longer."""
+def measure(variant: str, run: Runner) -> Timing:
+    """Return the best of some rounds, or of two replicates if one takes longer than a round."""
     start = time.process_time()
     first = run(1)
-    replicates = round(seconds / (time.process_time() - start))
+    replicates = round(SECONDS_PER_ROUND / (time.process_time() - start))
     rounds = [run(replicates) for _ in range(ROUNDS)] if replicates else [first, run(1)]
     best = min(took / len(counts) for took, counts in rounds)
     return Timing(best, variant, np.concatenate([counts for _, counts in rounds]))
@@ -162,32 +163,25 @@ def mean_firings(network: Network) -> float:
 SIMULATORS = {"Kinetra": of_kinetra, "roadrunner": of_roadrunner, "COPASI": of_copasi, "rebop": of_rebop}
 
 
-def compare(network: Network, seconds: float) -> Iterator[str]:
+def compare(network: Network) -> Iterator[Row]:
     """Yield a row of the table for each simulator."""
     firings, ours = mean_firings(network), None
     title = f"{len(network.reactions):,} reactions, {firings:,.0f} firings"
     for name, variants in SIMULATORS.items():
-        timings = [measure(variant, run, seconds) for variant, run in variants(network)]
+        timings = [measure(variant, run) for variant, run in variants(network)]
         ours = ours or timings[0]
         worst = max(distance(timing.counts, ours.counts) for timing in timings)
         if not worst <= MOST_STANDARD_ERRORS:
             raise RuntimeError(f"a mean of {name} is {worst:.1f} standard errors from Kinetra's")
         each, variant, _ = min(timings, key=lambda timing: timing.seconds_per_replicate)
-        times = f"{1e3 * each:,.2f} ms | {1e9 * each / firings:,.0f} ns"
+        times = duration(each), f"{1e9 * each / firings:,.0f} ns"
         ratio = each / ours.seconds_per_replicate
-        yield f"| {title} | {name}, {variant} | {times} | {ratio:.1f} | {worst:.1f} |"
+        yield [title, f"{name}, {variant}", *times, f"{ratio:.1f}", f"{worst:.1f}"]
         title = ""
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=0.5, help="the length of a round")
-    parser.add_argument(
-        "--species", type=int, default=400, help="of the large network, each with 5 reactions"
-    )
-    arguments = parser.parse_args()
-    print("| network | simulator | per replicate | per firing | relative time | largest z of a mean |")
-    print("| --- | --- | --- | --- | --- | --- |")
-    for network in (repressed_gene(), random_network(arguments.species)):
-        for row in compare(network, arguments.seconds):
-            print(row, flush=True)
+def table() -> Iterator[Row]:
+    """Compare on a small network and on a large one."""
+    yield ["network", "simulator", "per replicate", "per firing", "relative time", "largest z of a mean"]
+    for network in (repressed_gene(), random_network(400)):
+        yield from compare(network)

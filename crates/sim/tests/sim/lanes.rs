@@ -2,7 +2,7 @@
 
 use kinetra_expr::parse_formula;
 use kinetra_sim::{
-    Change, Method, Observer, Plan, Points, Quintic, Result, Settings, Simulation, TimeCourse,
+    Change, Observer, Plan, Points, Quintic, Result, Settings, Simulation, TimeCourse,
 };
 
 use crate::shorthand::{METHODS, assert_close, model, try_run, with_method};
