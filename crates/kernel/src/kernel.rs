@@ -51,7 +51,8 @@ impl<L: Lanes> Kernel<L> {
     }
 
     /// The back end in use, which is the tape where the program has not been compiled.
-    pub fn backend(&self) -> Backend {
+    #[cfg(test)]
+    pub(crate) fn backend(&self) -> Backend {
         if self.entry.is_some() { Backend::Compiled } else { Backend::Tape }
     }
 

@@ -20,6 +20,6 @@ mod tests;
 mod x86;
 
 pub use kernel::{Backend, Kernel};
-pub use lanes::{LaneTask, Lanes, Mask, as_quads, widest_lanes, with_lanes};
+pub use lanes::{LaneTask, Lanes, Mask, as_quads, with_lanes};
 pub use math::LibraryFunction;
 pub use program::{Binary, Builder, Program, Unary, Value};

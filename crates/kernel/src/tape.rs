@@ -146,7 +146,6 @@ fn compute<L: Lanes>(operation: Operation, operands: &[u32; 4], registers: &[L])
     match operation {
         Operation::Sqrt => a.sqrt(),
         Operation::Floor => a.floor(),
-        Operation::Ceil => -(-a).floor(),
         Operation::Add => a + b,
         Operation::Sub => a - b,
         Operation::Mul => a * b,

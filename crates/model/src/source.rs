@@ -163,11 +163,7 @@ impl Filer<'_> {
         let formula =
             reference.stoichiometry_math.as_ref().map(|math| self.translator.math(math)).transpose()?;
         let named = reference.id.as_ref().and_then(|id| self.symbols.find(id));
-        let own = named.filter(|&symbol| {
-            self.symbols[symbol].kind == Kind::SpeciesReference
-                && self.symbols[symbol].position == reference.position
-        });
-        Ok(match (own, formula) {
+        Ok(match (named, formula) {
             (Some(symbol), formula) => {
                 self.definitions[symbol].formula = formula;
                 self.translator.symbol(symbol)

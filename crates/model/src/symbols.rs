@@ -158,8 +158,7 @@ impl Symbols {
                 });
             }
             for reference in reaction.reactants.iter().chain(&reaction.products) {
-                // Level 2 lets a species reference repeat the id of another element.
-                if let Some(id) = reference.id.as_ref().filter(|id| symbols.find(id).is_none()) {
+                if let Some(id) = &reference.id {
                     let symbol = Symbol::new(id, &None, Kind::SpeciesReference, reference.position);
                     let unit = Some(Unit::dimensionless());
                     symbols.add(symbol.with_value(reference.stoichiometry, &unit, reference.constant));

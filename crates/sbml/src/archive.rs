@@ -15,10 +15,10 @@ use crate::source::{Source, decode, read_at_most, unpacking_error};
 /// How much of an entry is unpacked to find its root element.
 const HEAD_BYTES: u64 = 16 << 10;
 
-pub struct Archive {
+pub(crate) struct Archive {
     name: Option<String>,
     /// The text of each entry that was unpacked, by its path.
-    pub(crate) texts: BTreeMap<PathBuf, String>,
+    pub texts: BTreeMap<PathBuf, String>,
 }
 
 impl Archive {

@@ -39,7 +39,6 @@ pub struct Document {
     pub id: String,
     pub name: Option<String>,
     pub level: u32,
-    pub version: u32,
     pub time_unit: Option<Unit>,
     /// The unit of a reaction's extent.
     pub extent_unit: Option<Unit>,
@@ -56,7 +55,7 @@ pub struct Document {
     pub events: Vec<Event>,
     /// The other files on disk that its submodels came from.
     pub included_files: Vec<std::path::PathBuf>,
-    /// Faults of the file that do not stop a simulation, as sentences for the user.
+    /// Faults of the file that do not stop a simulation, worded for the user.
     pub warnings: Vec<String>,
 }
 

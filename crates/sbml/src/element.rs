@@ -14,18 +14,18 @@ pub struct Element<'a> {
     pub node: Node<'a, 'a>,
     pub file: &'a File<'a>,
     /// Descendants to pass over, because a containing model deletes or replaces them.
-    pub hidden: Option<&'a FxHashSet<NodeId>>,
+    pub(crate) hidden: Option<&'a FxHashSet<NodeId>>,
 }
 
 /// Tells the elements of all open files apart.
 pub(crate) type Identity = (usize, NodeId);
 
 impl<'a> Element<'a> {
-    pub fn root_of(file: &'a File<'a>) -> Element<'a> {
+    pub(crate) fn root_of(file: &'a File<'a>) -> Element<'a> {
         Element { node: file.xml.root_element(), file, hidden: None }
     }
 
-    pub fn identity(self) -> Identity {
+    pub(crate) fn identity(self) -> Identity {
         (std::ptr::from_ref(self.file).addr(), self.node.id())
     }
 
@@ -37,7 +37,7 @@ impl<'a> Element<'a> {
         self.node.tag_name().name()
     }
 
-    pub fn level(self) -> u32 {
+    pub(crate) fn level(self) -> u32 {
         self.file.level
     }
 
@@ -71,7 +71,7 @@ impl<'a> Element<'a> {
     }
 
     /// Refuses an unknown SBML element, since passing over a misspelt one would change the model.
-    pub fn check_children(self, known: &[&str]) -> Result<()> {
+    pub(crate) fn check_children(self, known: &[&str]) -> Result<()> {
         let namespace = self.file.root().node.tag_name().namespace();
         let is_unknown = |child: &Element| !known.contains(&child.name()) && child.is_in(namespace);
         match self.children().find(is_unknown) {
@@ -141,7 +141,7 @@ impl<'a> Element<'a> {
     }
 
     /// The attribute that holds an element's id.
-    pub fn id_attribute(self) -> &'static str {
+    pub(crate) fn id_attribute(self) -> &'static str {
         if self.level() == 1 { "name" } else { "id" }
     }
 }

@@ -17,8 +17,7 @@ pub struct File<'a> {
     pub source: &'a Source,
     pub xml: roxmltree::Document<'a>,
     /// 0 in a file that is not SBML.
-    pub level: u32,
-    pub version: u32,
+    pub(crate) level: u32,
     checkpoints: Vec<Position>,
 }
 
@@ -26,7 +25,7 @@ impl<'a> File<'a> {
     pub fn parse(source: &'a Source) -> Result<File<'a>> {
         check_kind(source.text.trim_start()).map_err(|message| source.error(message))?;
         let mut file = File::parse_any(source, "sbml")?;
-        (file.level, file.version) = level_and_version(file.root())?;
+        file.level = supported_level(file.root())?;
         Ok(file)
     }
 
@@ -49,14 +48,14 @@ impl<'a> File<'a> {
         for chunk in text.as_bytes().chunks(CHECKPOINT_BYTES) {
             checkpoints.push(advance(checkpoints[checkpoints.len() - 1], chunk));
         }
-        Ok(File { source, xml, level: 0, version: 0, checkpoints })
+        Ok(File { source, xml, level: 0, checkpoints })
     }
 
     pub fn root(&self) -> Element<'_> {
         Element::root_of(self)
     }
 
-    pub fn model(&self) -> Result<Element<'_>> {
+    pub(crate) fn model(&self) -> Result<Element<'_>> {
         let root = self.root();
         root.child("model")?
             .ok_or_else(|| root.error("<sbml> holds no <model>; check that it is the right file"))
@@ -80,14 +79,11 @@ fn advance(start: Position, bytes: &[u8]) -> Position {
     }
 }
 
-fn level_and_version(root: Element) -> Result<(u32, u32)> {
+fn supported_level(root: Element) -> Result<u32> {
     match (root.required("level")?, root.required("version")?) {
-        (level @ "1", version @ ("1" | "2"))
-        | (level @ "2", version @ ("1" | "2" | "3" | "4" | "5"))
-        | (level @ "3", version @ ("1" | "2")) => {
-            let digit = |text: &str| u32::from(text.as_bytes()[0] - b'0');
-            Ok((digit(level), digit(version)))
-        }
+        ("1", "1" | "2") => Ok(1),
+        ("2", "1" | "2" | "3" | "4" | "5") => Ok(2),
+        ("3", "1" | "2") => Ok(3),
         (level, version) => Err(root.error(format!(
             "SBML Level {level} Version {version} is not supported; export the model as Level 3 Version 2 or earlier"
         ))),

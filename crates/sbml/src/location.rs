@@ -9,7 +9,7 @@ use crate::source::Source;
 
 /// Where a text came from.
 #[derive(Clone)]
-pub enum Location {
+pub(crate) enum Location {
     Memory,
     Disk(PathBuf),
     /// An entry, which can name only other entries.

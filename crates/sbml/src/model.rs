@@ -32,7 +32,6 @@ pub(crate) fn read<'a>(model: Element<'a>, mut units: Units<'a>) -> Result<Docum
         id: model.attribute(model.id_attribute()).unwrap_or_default().to_owned(),
         name: name(model),
         level: model.level(),
-        version: model.file.version,
         time_unit: units.get(None, Some("time")),
         extent_unit: units.get(None, Some("extent")),
         ..Document::default()

@@ -18,7 +18,7 @@ pub struct Source {
     /// For messages.
     pub name: Option<String>,
     pub text: String,
-    pub location: Location,
+    pub(crate) location: Location,
 }
 
 impl Source {
@@ -43,7 +43,7 @@ impl Source {
         Ok(Source { name, text: decode(bytes), location })
     }
 
-    pub fn from_text(text: &str) -> Result<Source> {
+    pub(crate) fn from_text(text: &str) -> Result<Source> {
         if text.len() > MAX_BYTES {
             return Err(too_large(None));
         }

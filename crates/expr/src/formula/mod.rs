@@ -33,6 +33,7 @@ enum Dialect {
 #[error("{cause} at column {column} of the formula '{excerpt}'")]
 pub struct FormulaError {
     cause: String,
+    /// Counted in characters from 1.
     column: usize,
     excerpt: String,
 }
@@ -47,10 +48,5 @@ impl FormulaError {
         let ellipsis = |is_cut| if is_cut { "..." } else { "" };
         let excerpt = format!("{}{shown}{}", ellipsis(start > 0), ellipsis(rest.next().is_some()));
         FormulaError { cause: cause.into(), column: before + 1, excerpt }
-    }
-
-    /// Where the fault is, counted in characters from 1.
-    pub fn column(&self) -> usize {
-        self.column
     }
 }

@@ -88,7 +88,7 @@ fn errors_give_the_cause_and_the_column() {
     ] {
         let error = parse_formula(text).unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
-        assert_eq!(error.column(), column, "{error}");
+        assert_eq!(error.column, column, "{error}");
     }
 }
 

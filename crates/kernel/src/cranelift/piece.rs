@@ -81,7 +81,6 @@ impl Piece<'_, '_> {
         match operation {
             Operation::Sqrt => cursor.ins().sqrt(a),
             Operation::Floor => cursor.ins().floor(a),
-            Operation::Ceil => cursor.ins().ceil(a),
             Operation::Add => cursor.ins().fadd(a, b),
             Operation::Sub => cursor.ins().fsub(a, b),
             Operation::Mul => cursor.ins().fmul(a, b),

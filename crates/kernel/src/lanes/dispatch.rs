@@ -29,7 +29,7 @@ pub fn with_lanes<T: LaneTask>(at_most: usize, task: T) -> T::Output {
 /// The environment variable `KINETRA_SIMD`, read once, caps it: `avx512`, `avx2`, or `none`, which also
 /// turns compilation off.
 #[inline]
-pub fn widest_lanes() -> usize {
+pub(crate) fn widest_lanes() -> usize {
     static WIDEST: LazyLock<usize> = LazyLock::new(|| processor_width().min(permitted_width()));
     *WIDEST
 }

@@ -17,7 +17,9 @@ use std::ops::{
 
 #[cfg(cranelift)]
 pub(crate) use dispatch::is_simd_off;
-pub use dispatch::{LaneTask, widest_lanes, with_lanes};
+#[cfg(any(test, target_arch = "x86_64"))]
+pub(crate) use dispatch::widest_lanes;
+pub use dispatch::{LaneTask, with_lanes};
 pub(crate) use pair::Pair;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use {avx2::Avx2, avx512::Avx512};

@@ -19,8 +19,6 @@ pub enum Unary {
     Sqrt,
     /// Rounds down.
     Floor,
-    /// Rounds up.
-    Ceil,
     /// [`Lanes::exp`](crate::Lanes::exp).
     Exp,
     /// [`Lanes::ln`](crate::Lanes::ln).
@@ -109,7 +107,6 @@ impl Builder {
             Unary::Abs => Node::Compute(Operation::AndBits, [a, self.constant(MAGNITUDE_BITS), a, a]),
             Unary::Sqrt => Node::Compute(Operation::Sqrt, [a; 4]),
             Unary::Floor => Node::Compute(Operation::Floor, [a; 4]),
-            Unary::Ceil => Node::Compute(Operation::Ceil, [a; 4]),
             Unary::Exp => Node::Call(Function::Exp, [a; 2]),
             Unary::Ln => Node::Call(Function::Ln, [a; 2]),
             Unary::Library(function) => Node::Call(Function::Library(function), [a; 2]),

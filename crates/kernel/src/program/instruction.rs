@@ -65,7 +65,6 @@ impl Instruction {
 pub(crate) enum Operation {
     Sqrt,
     Floor,
-    Ceil,
     Add,
     Sub,
     Mul,
@@ -87,7 +86,7 @@ pub(crate) enum Operation {
 impl Operation {
     pub(crate) fn arity(self) -> usize {
         match self {
-            Self::Sqrt | Self::Floor | Self::Ceil => 1,
+            Self::Sqrt | Self::Floor => 1,
             Self::Add | Self::Sub | Self::Mul | Self::Div | Self::Min | Self::Max => 2,
             Self::AndBits | Self::XorBits => 2,
             Self::MulAdd | Self::MulSub | Self::NegMulAdd => 3,

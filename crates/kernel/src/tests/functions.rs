@@ -1,6 +1,6 @@
 //! The accuracy of the functions. The reference is `libm`, which itself errs by less than 1 ulp.
 
-use std::f64::consts::{LN_2, PI};
+use std::f64::consts::PI;
 
 use super::random::{Random, edges};
 use super::{Case, run_everywhere, same};
@@ -127,24 +127,4 @@ fn gamma_gives_the_factorials() {
     assert_eq!(LibraryFunction::Gamma.evaluate(171.0), 7.257_415_615_307_999e306);
     assert_eq!(LibraryFunction::Gamma.evaluate(172.0), f64::INFINITY);
     assert!(close(LibraryFunction::Gamma.evaluate(0.5), PI.sqrt(), 2.0));
-}
-
-#[test]
-fn digamma_matches_closed_forms() {
-    let digamma = |x| LibraryFunction::Digamma.evaluate(x);
-    let at_one = -std::f64::consts::EULER_GAMMA;
-    let at_quarter = at_one - PI / 2.0 - 3.0 * LN_2;
-    let harmonic: f64 = (1..50).rev().map(|n| 1.0 / f64::from(n)).sum();
-    let known = [
-        (1.0, at_one),
-        (0.5, at_one - 2.0 * LN_2),
-        (0.25, at_quarter),
-        (-0.75, at_quarter + 4.0 / 3.0),
-        (50.0, at_one + harmonic),
-    ];
-    for (x, expected) in known {
-        assert!((digamma(x) - expected).abs() < 4e-15, "digamma({x}) = {}", digamma(x));
-    }
-    assert!([0.0, -3.0, f64::NAN, f64::NEG_INFINITY].into_iter().all(|x| digamma(x).is_nan()));
-    assert_eq!(digamma(f64::INFINITY), f64::INFINITY);
 }

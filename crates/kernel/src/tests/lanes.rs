@@ -3,7 +3,8 @@
 use super::random::{Random, edges};
 use super::{Case, assert_same, in_lanes, widths};
 use crate::lanes::Pair;
-use crate::{LaneTask, Lanes, Mask, widest_lanes, with_lanes};
+use crate::lanes::widest_lanes;
+use crate::{LaneTask, Lanes, Mask, with_lanes};
 
 struct Methods<'a>(&'a [Case]);
 

@@ -8,7 +8,8 @@ pub(crate) mod random;
 
 use std::sync::Arc;
 
-use crate::{Backend, Kernel, LaneTask, Lanes, Program, widest_lanes, with_lanes};
+use crate::lanes::widest_lanes;
+use crate::{Backend, Kernel, LaneTask, Lanes, Program, with_lanes};
 
 /// The three inputs of one lane.
 pub(crate) type Case = [Vec<f64>; 3];

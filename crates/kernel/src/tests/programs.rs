@@ -14,12 +14,11 @@ fn case(first_input: &[f64]) -> Case {
 #[test]
 fn operations_follow_their_definitions() {
     type Definition = fn(f64, f64) -> f64;
-    let unary: [(Unary, Definition); 5] = [
+    let unary: [(Unary, Definition); 4] = [
         (Unary::Neg, |a, _| -a),
         (Unary::Abs, |a, _| a.abs()),
         (Unary::Sqrt, |a, _| a.sqrt()),
         (Unary::Floor, |a, _| a.floor()),
-        (Unary::Ceil, |a, _| a.ceil()),
     ];
     let binary: [(Binary, Definition); 11] = [
         (Binary::Add, |a, b| a + b),

@@ -124,7 +124,7 @@ impl Random {
                 builder.binary(self.pick(&[Add, Sub]), left, right)
             }
             12..15 => builder.binary(self.pick(&[Min, Max, Lt, Le, Eq, Ne]), a, b),
-            15..17 => builder.unary(self.pick(&[Neg, Abs, Sqrt, Floor, Ceil]), a),
+            15..17 => builder.unary(self.pick(&[Neg, Abs, Sqrt, Floor]), a),
             17 => builder.select(a, b, c),
             18 => builder.binary(self.pick(&[Pow, Pow, Pow, LibraryPow]), a, b),
             _ => builder.unary(

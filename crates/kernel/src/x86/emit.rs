@@ -70,7 +70,6 @@ impl Emitter {
         match operation {
             Operation::Sqrt => self.unary(Opcode::SQRT, a),
             Operation::Floor => self.unary(Opcode::FLOOR, a),
-            Operation::Ceil => self.unary(Opcode::CEIL, a),
             Operation::Add => self.commutative(Opcode::ADD, a, b),
             Operation::Mul => self.commutative(Opcode::MUL, a, b),
             Operation::Sub => self.binary(Opcode::SUB, a, b),

@@ -9,8 +9,9 @@ mod registers;
 #[cfg(test)]
 mod tests;
 
+use crate::Program;
+use crate::lanes::widest_lanes;
 use crate::native::Code;
-use crate::{Program, widest_lanes};
 
 /// A width, and the instruction set to compute it with.
 #[derive(Clone, Copy, Debug, PartialEq)]

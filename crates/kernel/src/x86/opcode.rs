@@ -71,8 +71,9 @@ impl Opcode {
     pub(super) const MOVE: Self = Self::new(Map::X0F, 0x28, Scalar::Packed);
     pub(super) const AND: Self = Self::new(Map::X0F, 0x54, Scalar::Packed);
     pub(super) const XOR: Self = Self::new(Map::X0F, 0x57, Scalar::Packed);
-    pub(super) const FLOOR: Self = Self::round(0b1001);
-    pub(super) const CEIL: Self = Self::round(0b1010);
+    /// The immediate rounds down, and suppresses the exception for an inexact result.
+    pub(super) const FLOOR: Self =
+        Self { immediate: Some(0b1001), ..Self::new(Map::X0F3A, 0x09, Scalar::Offset(2)) };
     pub(super) const MUL_ADD: Self = Self::fused(0x98);
     pub(super) const MUL_SUB: Self = Self::fused(0x9A);
     pub(super) const NEG_MUL_ADD: Self = Self::fused(0x9C);
@@ -87,10 +88,6 @@ impl Opcode {
 
     const fn arithmetic(byte: u8) -> Self {
         Self::new(Map::X0F, byte, Scalar::PrefixF2)
-    }
-
-    const fn round(mode: u8) -> Self {
-        Self { immediate: Some(mode), ..Self::new(Map::X0F3A, 0x09, Scalar::Offset(2)) }
     }
 
     const fn fused(byte: u8) -> Self {
