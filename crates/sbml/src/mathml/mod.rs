@@ -1,20 +1,18 @@
 //! MathML to syntax trees.
 
-use std::borrow::Cow;
-use std::f64::consts;
+mod chains;
+mod leaves;
 
 use kinetra_expr::{Ast, Operator};
+
+pub use leaves::AVOGADRO;
+pub(crate) use leaves::constant;
 
 use crate::Math;
 use crate::element::Element;
 use crate::error::{ReadError, Result};
-
-/// The value of the Avogadro constant that SBML Level 3 fixes, which is older than today's.
-pub const AVOGADRO: f64 = 6.02214179e23;
-
-/// Up to this depth `a + (b + c)` keeps its grouping, which matters for rounding. Below it, the nesting
-/// is that of a program writing out a long chain.
-const GROUPING_DEPTH: usize = 32;
+use chains::{chain, chain_family};
+use leaves::{identifier, leaf, symbol_name, text};
 
 /// The formula in the `<math>` child of `parent`.
 pub fn read(parent: Element) -> Result<Option<Math>> {
@@ -168,55 +166,6 @@ fn arguments_of<'a>(apply: Element<'a>, head: &Head, defaults: &mut Vec<Ast>) ->
     Ok(elements)
 }
 
-/// The operator of the chain that `element` can be a link of. Subtraction is part of a sum.
-#[inline(never)]
-fn chain_family(element: Element) -> Option<Operator> {
-    if element.name() != "apply" {
-        return None;
-    }
-    let mut children = operands(element);
-    let family = match children.next()?.name() {
-        "plus" | "minus" => Operator::Plus,
-        "times" => Operator::Times,
-        "and" => Operator::And,
-        "or" => Operator::Or,
-        _ => return None,
-    };
-    children.nth(1).map(|_| family)
-}
-
-fn chain(apply: Element, family: Operator, depth: usize) -> Result<Ast> {
-    let links = chain_operands(apply, family, depth > GROUPING_DEPTH);
-    let mut terms = Vec::with_capacity(links.len());
-    for (element, is_subtracted) in links {
-        terms.push((expression(element, depth + usize::from(is_subtracted))?, is_subtracted));
-    }
-    Ok(match family {
-        Operator::Plus => Ast::signed_sum(terms.remove(0).0, terms),
-        _ => Ast::Apply(family, terms.into_iter().map(|term| term.0).collect()),
-    })
-}
-
-/// The operands of a chain from left to right, each with whether it is subtracted. Nesting in the first
-/// operand is always undone, since that changes no result; in the others only if `regroup` is set.
-#[inline(never)]
-fn chain_operands(apply: Element<'_>, family: Operator, regroup: bool) -> Vec<(Element<'_>, bool)> {
-    let mut links = Vec::new();
-    let mut pending = vec![(apply, false)];
-    while let Some((element, is_subtracted)) = pending.pop() {
-        if !((regroup || links.is_empty()) && chain_family(element) == Some(family)) {
-            links.push((element, is_subtracted));
-            continue;
-        }
-        let mut children = operands(element);
-        let subtracts = children.next().is_some_and(|head| head.name() == "minus");
-        let first = children.next();
-        pending.extend(children.rev().map(|child| (child, is_subtracted != subtracts)));
-        pending.extend(first.map(|child| (child, is_subtracted)));
-    }
-    links
-}
-
 fn piecewise(element: Element, depth: usize) -> Result<Ast> {
     let mut arguments = Vec::new();
     for operand in pieces(element)? {
@@ -244,83 +193,4 @@ fn pieces(mut piecewise: Element) -> Result<Vec<Element>> {
             }
         }
     }
-}
-
-#[inline(never)]
-fn leaf(element: Element) -> Result<Ast> {
-    Ok(Ast::Number(match element.name() {
-        "ci" => return identifier(element).map(Ast::Symbol),
-        "cn" => number(element)?,
-        "csymbol" => match symbol_name(element)? {
-            "time" => return Ok(Ast::Time),
-            "avogadro" => AVOGADRO,
-            name => return Err(element.error(format!("the csymbol '{name}' is not a value of SBML"))),
-        },
-        name => constant(name).ok_or_else(|| {
-            element.error(format!("<{name}> is not a value in SBML's MathML; expected <ci>, <cn> or <apply>"))
-        })?,
-    }))
-}
-
-pub(crate) fn constant(name: &str) -> Option<f64> {
-    match name {
-        "true" => Some(1.0),
-        "false" => Some(0.0),
-        "pi" => Some(consts::PI),
-        "exponentiale" => Some(consts::E),
-        "infinity" => Some(f64::INFINITY),
-        "notanumber" => Some(f64::NAN),
-        _ => None,
-    }
-}
-
-fn symbol_name(csymbol: Element<'_>) -> Result<&str> {
-    let url = csymbol.required("definitionURL")?;
-    let name = url.strip_prefix("http://www.sbml.org/sbml/symbols/").unwrap_or(url);
-    match name.strip_prefix("distrib/") {
-        Some(distribution) => Err(csymbol.error(format!(
-            "the math draws from '{distribution}' of the SBML package 'distrib', which is not supported; \
-             use a parameter instead"
-        ))),
-        None => Ok(name),
-    }
-}
-
-/// The text of a token, joined across comments, with `;` for each child element such as `<sep/>`.
-fn text(element: Element<'_>) -> Cow<'_, str> {
-    let mut parts = element.node.children().filter_map(|node| match node.is_element() {
-        true => Some(";"),
-        false => node.text().filter(|_| node.is_text()).map(str::trim),
-    });
-    let first = Cow::Borrowed(parts.next().unwrap_or_default());
-    parts.fold(first, |text, part| text + part)
-}
-
-fn identifier(ci: Element) -> Result<String> {
-    match text(ci) {
-        id if id.is_empty() => Err(ci.error(format!("<{}> is empty; write an id in it", ci.name()))),
-        id => Ok(id.into_owned()),
-    }
-}
-
-fn number(cn: Element) -> Result<f64> {
-    let text = text(cn);
-    let parse = |text: &str| text.parse::<f64>().ok();
-    let value = match (cn.attribute("type").unwrap_or("real"), text.split_once(';')) {
-        (kind, None) if cn.attribute("base").is_some_and(|base| base != "10") => {
-            let radix =
-                cn.attribute("base").and_then(|base| base.parse().ok()).filter(|r| (2..=36).contains(r));
-            let whole = radix.filter(|_| kind == "integer").and_then(|r| i64::from_str_radix(&text, r).ok());
-            whole.map(|whole| whole as f64)
-        }
-        (_, None) => parse(&text),
-        ("rational", Some((top, bottom))) => parse(top).zip(parse(bottom)).map(|(top, bottom)| top / bottom),
-        // As one literal it is rounded once. The mantissa may have an exponent of its own, though.
-        ("e-notation", Some((mantissa, exponent))) => parse(&format!("{mantissa}e{exponent}"))
-            .or_else(|| Some(parse(mantissa)? * 10f64.powf(parse(exponent)?))),
-        _ => None,
-    };
-    value.ok_or_else(|| {
-        cn.error(format!("'{}' is not a number; write one like 0.5 or 1e-3", text.replace(';', "<sep/>")))
-    })
 }
