@@ -1,16 +1,20 @@
+//! Why a document has no equations.
+
 use kinetra_sbml::Position;
 
-/// Why a document has no equations: the cause, the place and a remedy.
+/// A message with the place, the cause and a remedy.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{position}: {message}")]
-pub struct ModelError {
-    position: Position,
-    message: String,
-}
+#[error("{0}")]
+pub struct ModelError(String);
 
 impl ModelError {
-    pub(crate) fn new(position: Position, message: impl Into<String>) -> Self {
-        Self { position, message: message.into() }
+    pub(crate) fn new(position: Position, message: impl AsRef<str>) -> Self {
+        Self(format!("{position}: {}", message.as_ref()))
+    }
+
+    /// For a fault that no single element of the file is to blame for.
+    pub(crate) fn of_model(message: impl Into<String>) -> Self {
+        Self(message.into())
     }
 }
 

@@ -56,7 +56,7 @@ impl Source {
                 }
                 Leaf::Delay { .. } => {
                     let message = "rateOf of a delayed value is not supported; delay the rate instead";
-                    return Err(ModelError::new(Default::default(), message));
+                    return Err(ModelError::of_model(message));
                 }
                 Leaf::Slot(_) | Leaf::GivenForm(_) | Leaf::Inflow(_) | Leaf::Running => continue,
             };

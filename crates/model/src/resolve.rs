@@ -123,7 +123,9 @@ impl<'a, P: Phase> Resolver<'a, P> {
             "values are defined in a circle ({}); define one of them otherwise, for instance by an algebraic rule",
             ids.join(" reads ")
         );
-        let position = cycle.first().map(|&symbol| self.symbols[symbol].position);
-        Err(ModelError::new(position.unwrap_or_default(), message))
+        Err(match cycle.first() {
+            Some(&symbol) => ModelError::new(self.symbols[symbol].position, message),
+            None => ModelError::of_model(message),
+        })
     }
 }

@@ -202,9 +202,10 @@ impl Symbols {
         if self[symbol].kind == kind {
             return Ok(symbol);
         }
+        let kind = format!("{kind:?}").to_lowercase();
         Err(ModelError::new(
             position,
-            format!("`{id}` must be the id of a {kind:?} here; correct the reference"),
+            format!("`{id}` must be the id of a {kind} here; correct the reference"),
         ))
     }
 

@@ -86,7 +86,7 @@ pub(crate) fn derive(source: &mut Source, symbols: &Symbols, layout: &Layout) ->
     equations.graph = resolver.graph;
     equations.lookups = resolver.phase.lookups.into_list().ok_or_else(|| {
         let message = format!("the delays read more than {MAX_LOOKUPS} past values; nest fewer of them");
-        ModelError::new(Default::default(), message)
+        ModelError::of_model(message)
     })?;
     Ok(equations)
 }

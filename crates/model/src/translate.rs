@@ -179,7 +179,9 @@ impl<'a> Translator<'a> {
                 "calls itself, which SBML forbids; write it out".to_owned()
             }
             Some(function) if function.arguments.len() != given => {
-                format!("takes {} arguments, not {given}; correct the call", function.arguments.len())
+                let count = function.arguments.len();
+                let noun = if count == 1 { "argument" } else { "arguments" };
+                format!("takes {count} {noun}, not {given}; correct the call")
             }
             Some(Function { body: None, .. }) => "has no math; give it a body".to_owned(),
             Some(function @ Function { body: Some(body), .. }) => return Ok((function, body)),

@@ -117,7 +117,7 @@ impl<'a> Element<'a> {
 
     pub fn required(self, name: &str) -> Result<&'a str> {
         self.attribute(name)
-            .ok_or_else(|| self.error(format!("<{}> lacks the attribute '{name}'; add it", self.name())))
+            .ok_or_else(|| self.error(format!("<{}> lacks the attribute `{name}`; add it", self.name())))
     }
 
     pub fn number(self, name: &str) -> Result<Option<f64>> {

@@ -113,7 +113,7 @@ fn check_kind(text: &str) -> std::result::Result<(), String> {
                 .to_owned()
         }
         _ if text.starts_with("version https://git-lfs") => {
-            "this is a Git LFS pointer, not SBML; fetch the file with 'git lfs pull'".to_owned()
+            "this is a Git LFS pointer, not SBML; fetch the file with `git lfs pull`".to_owned()
         }
         _ if !text.starts_with('<') => {
             let start: String = text.chars().take(30).collect();

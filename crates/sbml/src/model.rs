@@ -81,7 +81,7 @@ impl<'a> Ids<'a> {
         let id = element.required(element.id_attribute())?;
         match self.0.insert(id, element) {
             Some(first) => Err(element.error(format!(
-                "the id '{id}' is already used by the <{}> at {}; rename one of them",
+                "the id `{id}` is already used by the <{}> at {}; rename one of them",
                 first.name(),
                 first.position()
             ))),
@@ -134,7 +134,7 @@ impl<'a> Reader<'a> {
         let initial = match (element.number("initialAmount")?, element.number("initialConcentration")?) {
             (Some(_), Some(_)) => {
                 return Err(element.error(format!(
-                    "the species '{id}' has both an initialAmount and an initialConcentration; remove one"
+                    "the species `{id}` has both an initialAmount and an initialConcentration; remove one"
                 )));
             }
             (amount, concentration) => {

@@ -4,6 +4,9 @@ use crate::element::Element;
 use crate::error::Result;
 use crate::file::File;
 
+const FBC_WARNING: &str =
+    "the flux bounds and objectives of the SBML package `fbc` are ignored; only the kinetics are simulated";
+
 /// The name in a URI such as `http://www.sbml.org/sbml/level3/version1/fbc/version2`.
 fn package_name(uri: &str) -> Option<&str> {
     uri.strip_prefix("http://www.sbml.org/sbml/level3/")?.split('/').nth(1).filter(|&name| name != "core")
@@ -48,12 +51,9 @@ pub(crate) fn check(file: &File) -> Result<Vec<String>> {
                 _ => "export it without that package",
             };
             let message =
-                format!("the model uses the SBML package '{name}', which is not supported; {remedy}");
+                format!("the model uses the SBML package `{name}`, which is not supported; {remedy}");
             return Err(Element { node, ..root }.error(message));
         }
     }
     Ok(warnings)
 }
-
-const FBC_WARNING: &str =
-    "The flux bounds and objectives of the SBML package 'fbc' are ignored; only the kinetics are simulated.";

@@ -74,7 +74,7 @@ impl<'a> Units<'a> {
         };
         let unit = unit
             .inspect_err(|fault| {
-                self.warnings.push(format!("The unit '{id}' {fault}, so it counts as undeclared."))
+                self.warnings.push(format!("the unit `{id}` {fault}, so it counts as undeclared"))
             })
             .ok();
         self.resolved.insert(id, unit.clone());
@@ -128,7 +128,7 @@ fn define(definition: Element) -> Result<Unit, String> {
         };
         let name = part.attribute("kind").unwrap_or_default();
         let base =
-            kind(name).ok_or_else(|| format!("has the unknown kind '{name}' ({})", part.position()))?;
+            kind(name).ok_or_else(|| format!("has the unknown kind `{name}` ({})", part.position()))?;
         let multiplier = number("multiplier", 1.0)?;
         if multiplier <= 0.0 {
             return Err(format!("has the multiplier {multiplier} ({})", part.position()));

@@ -20,7 +20,7 @@ impl Unit {
         }
         Parser { rest: &in_plain_notation(text) }
             .whole()
-            .map_err(|cause| UnitError(format!("cannot read the unit '{text}': {cause}")))
+            .map_err(|cause| UnitError(format!("cannot read the unit `{text}`: {cause}")))
     }
 }
 
@@ -63,7 +63,7 @@ impl Parser<'_> {
         }
         let unit = self.product()?;
         if self.peek().is_some() {
-            return Err(self.expected("'*' or '/'"));
+            return Err(self.expected("`*` or `/`"));
         }
         let decades = |scale: Scale| scale.value().log10().abs();
         let terms = unit.terms.iter().map(|term| decades(term.base_scale()).max(1.0) * term.exponent.abs());
@@ -90,7 +90,7 @@ impl Parser<'_> {
             } else if !self.peek().is_some_and(|c| c == '(' || is_name_character(c)) {
                 return Ok(unit);
             } else if after_division {
-                return Err(format!("'{}' may multiply or divide; put '*' or '/' before it", self.rest));
+                return Err(format!("`{}` may multiply or divide; put `*` or `/` before it", self.rest));
             } else {
                 unit = &unit * &self.power()?;
             }
@@ -147,7 +147,7 @@ impl Parser<'_> {
     }
 
     fn close(&mut self) -> Result<(), String> {
-        if self.eat(')') { Ok(()) } else { Err(self.expected("')'")) }
+        if self.eat(')') { Ok(()) } else { Err(self.expected("`)`")) }
     }
 
     fn peek(&mut self) -> Option<char> {
@@ -166,7 +166,7 @@ impl Parser<'_> {
     fn expected(&self, what: &str) -> String {
         match self.rest {
             "" => format!("{what} is missing at the end"),
-            rest => format!("expected {what} before '{rest}'"),
+            rest => format!("expected {what} before `{rest}`"),
         }
     }
 }
@@ -174,7 +174,7 @@ impl Parser<'_> {
 fn unknown(name: &str) -> String {
     let lowercase = name.to_lowercase();
     match Term::look_up(&lowercase, 1.0) {
-        Some(_) => format!("'{name}' is not a known unit; did you mean '{lowercase}'?"),
-        None => format!("'{name}' is not a known unit; use names such as mg, mmol, ml, uM, min, hr or day"),
+        Some(_) => format!("`{name}` is not a known unit; did you mean `{lowercase}`?"),
+        None => format!("`{name}` is not a known unit; use names such as mg, mmol, ml, uM, min, hr or day"),
     }
 }

@@ -78,14 +78,14 @@ fn scaled_units_get_their_usual_names() {
 #[test]
 fn errors_name_the_cause() {
     let unreadable = |text| Unit::parse(text).unwrap_err().to_string();
-    assert!(unreadable("mg/fortnite").contains("'fortnite' is not a known unit"));
-    assert!(unreadable("Hours").contains("did you mean 'hours'"));
-    assert!(unreadable("mg/kg day").contains("'day' may multiply or divide"));
-    assert!(unreadable("mg/(l").contains("')' is missing"));
+    assert!(unreadable("mg/fortnite").contains("`fortnite` is not a known unit"));
+    assert!(unreadable("Hours").contains("did you mean `hours`"));
+    assert!(unreadable("mg/kg day").contains("`day` may multiply or divide"));
+    assert!(unreadable("mg/(l").contains("`)` is missing"));
     assert!(unreadable("0 mol").contains("zero"));
     assert!(unreadable("g/0*0").contains("zero"));
     let refusal = |from, to| unit(from).convert(1.0, &unit(to)).unwrap_err().to_string();
-    assert!(refusal("mg", "min").contains("'mg' to 'min'"));
+    assert!(refusal("mg", "min").contains("`mg` to `min`"));
     assert!(refusal("mg/l", "mM").contains("molar mass"));
     assert!(refusal("°C", "K").contains("zeros differ"));
     assert!(refusal("degF", "degC").contains("zeros differ"));

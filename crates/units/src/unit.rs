@@ -143,13 +143,13 @@ impl Unit {
             let needs_molar_mass = ratio[1] != 0.0 && ratio[1] == -ratio[5];
             let remedy = if needs_molar_mass { "convert with the molar mass, and " } else { "" };
             return Err(UnitError(format!(
-                "cannot convert '{self}' to '{to}', because their dimensions differ; \
-                 {remedy}give the value in a unit like '{to}'"
+                "cannot convert `{self}` to `{to}`, because their dimensions differ; \
+                 {remedy}give the value in a unit like `{to}`"
             )));
         }
         if self.temperature_scale() != to.temperature_scale() {
             return Err(UnitError(format!(
-                "cannot convert '{self}' to '{to}', because their zeros differ; give the temperature in '{to}'"
+                "cannot convert `{self}` to `{to}`, because their zeros differ; give the temperature in `{to}`"
             )));
         }
         let ratio = self.scale() / to.scale();

@@ -15,7 +15,7 @@ from kinetra.fit import Noise
         ("value", Q(1, "mg/l"), "it has a unit, as has the column `unit`"),
         ("time", 400, "400 is outside the simulation `oral`"),
         ("time_unit", "mg", None),
-        ("unit", "mM", "cannot convert 'mM' to 'mg/l'"),
+        ("unit", "mM", "cannot convert `mM` to `mg/l`"),
         ("unit", "tablets", ".*tablets"),
         ("unit", None, "other rows of `C` have a unit"),
         ("sd", None, "the size of the noise is missing; fill it in, or give `C` a `Noise`"),
@@ -29,7 +29,7 @@ def test_a_bad_cell_is_named(column, cell, message):
     data = levels(experiment="oral", unit="mg/l", sd=0.1, weight=1, time_unit=None).astype(object)
     data.index += 10
     data[column] = [cell if row == 13 else old for row, old in data[column].items()]
-    expected = f"column `{column}`: {message}" if message else "column `time`: cannot convert 'mg'"
+    expected = f"column `{column}`: {message}" if message else "column `time`: cannot convert `mg`"
     with pytest.raises(ValueError, match=f"the data, row 13, {expected}"):
         tablet_problem(data, simulations={"oral": TABLET}, noise=None)
 
@@ -55,7 +55,7 @@ def parameter(name, *start, **options):
         ({"parameters": parameter("C")}, "the parameter `C`.*rule"),
         ({"parameters": parameter("ka")}, r"starts at 0.05 \(?1/min\)?, outside its bounds"),
         ({"parameters": parameter("V", Q(1, "ml"))}, "mixes quantities and bare numbers"),
-        ({"parameters": parameter("V", lower=0, upper=Q(1, "kg"))}, "`V`: cannot convert 'kg'"),
+        ({"parameters": parameter("V", lower=0, upper=Q(1, "kg"))}, "`V`: cannot convert `kg`"),
         ({"parameters": parameter("V", per="subject")}, "no column `subject`"),
         (
             {"parameters": parameter("V", per="subject"), "data": levels(subject=[1, 2] * 4)},

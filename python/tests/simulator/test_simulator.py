@@ -37,7 +37,7 @@ def test_simulate_and_run_give_the_closed_form(simulator, decay):
     [
         ({"preinit_changes": {"doze": 1}}, "`doze`.*`dose`"),
         ({"changes": [Change(0, {"k": "2 * doze"})]}, "`doze`.*`dose`"),
-        ({"preinit_changes": {"dose": Q(1, "l")}}, "`dose`.*dimensions differ.*'mg'"),
+        ({"preinit_changes": {"dose": Q(1, "l")}}, "`dose`.*dimensions differ.*`mg`"),
         ({"preinit_changes": {"unitless": Q(1, "mg")}}, "`unitless`.*number"),
         ({"preinit_changes": {"half_life": 1}}, "`half_life`.*rule"),
         ({"changes": [Change(1, {"half_life": 1})]}, "`half_life`.*rule"),

@@ -42,7 +42,7 @@ operator_names! {
 /// The tree for `name(arguments)`, or why there is none.
 pub(super) fn call(name: &str, mut arguments: Vec<Ast>, dialect: Dialect) -> Result<Ast, String> {
     let count = arguments.len();
-    let wrong_count = |expected: &str| Err(format!("'{name}' takes {expected}, but has {count}"));
+    let wrong_count = |expected: &str| Err(format!("`{name}` takes {expected}, but has {count}"));
     let lowercase = (dialect == Dialect::Level1).then(|| name.to_ascii_lowercase());
     let operator = match (lowercase.as_deref().unwrap_or(name), count) {
         ("min" | "max", 1) if dialect == Dialect::Petab => None,

@@ -30,7 +30,7 @@ enum Dialect {
 
 /// A formula that cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{cause} at column {column} of the formula '{excerpt}'")]
+#[error("{cause} at column {column} of the formula `{excerpt}`")]
 pub struct FormulaError {
     cause: String,
     /// Counted in characters from 1.

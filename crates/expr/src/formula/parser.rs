@@ -117,7 +117,7 @@ impl<'a> Parser<'a> {
     fn operand(&mut self) -> Parsed {
         let token = self.peek();
         if !matches!(token, Token::Number(_) | Token::Name(_) | Token::Sign("+" | "-" | "!" | "(" | "[")) {
-            return Err(self.expected("a number, a name or '('"));
+            return Err(self.expected("a number, a name or `(`"));
         }
         self.next += 1;
         match token {
@@ -167,7 +167,7 @@ impl<'a> Parser<'a> {
         let (mut arguments, mut depth) = (Vec::new(), 1);
         while !self.eat(")") {
             if !arguments.is_empty() && !self.eat(",") {
-                return Err(self.expected("',' or ')'"));
+                return Err(self.expected("`,` or `)`"));
             }
             let (argument, argument_depth) = self.expression(Precedence::Logic)?;
             arguments.push(argument);
@@ -192,14 +192,14 @@ impl<'a> Parser<'a> {
     }
 
     fn close(&mut self, bracket: &'static str) -> Result<(), Box<FormulaError>> {
-        if self.eat(bracket) { Ok(()) } else { Err(self.expected(&format!("'{bracket}'"))) }
+        if self.eat(bracket) { Ok(()) } else { Err(self.expected(&format!("`{bracket}`"))) }
     }
 
     #[cold]
     fn expected(&self, what: &str) -> Box<FormulaError> {
         let found = match self.peek() {
             Token::Number(_) => "a number".to_owned(),
-            Token::Name(text) | Token::Sign(text) => format!("'{text}'"),
+            Token::Name(text) | Token::Sign(text) => format!("`{text}`"),
             Token::End => "the end".to_owned(),
         };
         self.error_at(self.next, format!("expected {what}, but found {found}"))

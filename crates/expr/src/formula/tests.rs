@@ -14,7 +14,7 @@ fn value(ast: &Ast) -> f64 {
                 let arguments: Vec<Node> = arguments.iter().map(|argument| build(graph, argument)).collect();
                 graph.apply(*operator, &arguments)
             }
-            _ => panic!("'{ast}' is not a constant"),
+            _ => panic!("`{ast}` is not a constant"),
         }
     }
     let mut graph = Graph::default();
@@ -78,10 +78,10 @@ fn level1_has_a_precedence_of_its_own() {
 fn errors_give_the_cause_and_the_column() {
     for (text, cause, column) in [
         ("", "found the end", 1),
-        ("2 x", "expected an operator, but found 'x'", 3),
-        ("(a + b", "expected ')'", 7),
-        ("a = 1", "write '=='", 3),
-        ("1 + exp(1, 2)", "'exp' takes 1 argument, but has 2", 5),
+        ("2 x", "expected an operator, but found `x`", 3),
+        ("(a + b", "expected `)`", 7),
+        ("a = 1", "write `==`", 3),
+        ("1 + exp(1, 2)", "`exp` takes 1 argument, but has 2", 5),
         ("piecewise(1, a)", "odd number", 1),
         ("1.2.3", "not a number", 1),
         ("2 * µ", "unexpected character", 5),

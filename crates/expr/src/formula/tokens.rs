@@ -24,7 +24,7 @@ pub(super) fn tokenize(text: &str) -> Result<Vec<(Token<'_>, usize)>, FormulaErr
         let fault = |cause: String| FormulaError::new(text, offset, cause);
         let (token, length) = if first.is_ascii_digit() || first == '.' {
             let digits = &rest[..number_length(rest)];
-            let value = digits.parse().map_err(|_| fault(format!("'{digits}' is not a number")))?;
+            let value = digits.parse().map_err(|_| fault(format!("`{digits}` is not a number")))?;
             (Token::Number(value), digits.len())
         } else if starts_name(rest) {
             let name = &rest[..name_length(rest)];
@@ -32,7 +32,7 @@ pub(super) fn tokenize(text: &str) -> Result<Vec<(Token<'_>, usize)>, FormulaErr
         } else if let Some(sign) = SIGNS.into_iter().find(|sign| rest.starts_with(sign)) {
             (Token::Sign(if sign == "**" { "^" } else { sign }), sign.len())
         } else if matches!(first, '=' | '&' | '|') {
-            return Err(fault(format!("write '{first}{first}' instead of '{first}'")));
+            return Err(fault(format!("write `{first}{first}` instead of `{first}`")));
         } else {
             return Err(fault(format!("unexpected character {first:?}")));
         };

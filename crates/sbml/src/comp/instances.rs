@@ -87,7 +87,7 @@ impl<'a> Tree<'a> {
         let model = |instance: usize| self.instances[instance].model.identity();
         let excess = if self.ancestors(instance).any(|outer| model(outer.instance) == model(instance)) {
             let id = submodel.required("modelRef")?;
-            return Err(submodel.error(format!("the model '{id}' contains itself; remove this submodel")));
+            return Err(submodel.error(format!("the model `{id}` contains itself; remove this submodel")));
         } else if self.ancestors(instance).count() > MAX_SUBMODEL_DEPTH {
             format!("are nested more than {MAX_SUBMODEL_DEPTH} deep")
         } else if instance > MAX_SUBMODELS {

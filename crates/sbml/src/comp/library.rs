@@ -63,7 +63,7 @@ impl<'a> Library<'a> {
         });
         definitions.get(id).copied().ok_or_else(|| {
             let file = file.source.name.as_deref().unwrap_or("the file");
-            referrer.error(format!("there is no model '{id}' in {file}; correct the modelRef"))
+            referrer.error(format!("there is no model `{id}` in {file}; correct the modelRef"))
         })
     }
 
@@ -72,7 +72,7 @@ impl<'a> Library<'a> {
         let including = external.file.source;
         let path = including
             .locate(uri)
-            .map_err(|cause| external.error(format!("the external model '{uri}' {cause}")))?;
+            .map_err(|cause| external.error(format!("the external model `{uri}` {cause}")))?;
         if let Some(file) = self.opened.get(&path) {
             return Ok(file);
         }

@@ -53,7 +53,7 @@ pub(crate) fn flatten(main: Element) -> Result<Document> {
     let mut ids = FxHashSet::default();
     if let Some(id) = flat.ids().find(|&id| !ids.insert(id)) {
         return Err(
-            main.error(format!("two elements get the id '{id}' when submodels are merged; rename one"))
+            main.error(format!("two elements get the id `{id}` when submodels are merged; rename one"))
         );
     }
     flat.included_files = library.files_on_disk();

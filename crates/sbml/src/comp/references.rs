@@ -53,7 +53,7 @@ impl<'a> Index<'a> {
         for submodel in submodels {
             let id = submodel.required("id")?;
             if index.elements.get(&(ID, id)).is_some_and(|first| first.node != submodel.node) {
-                return Err(submodel.error(format!("the id '{id}' is already used; rename the submodel")));
+                return Err(submodel.error(format!("the id `{id}` is already used; rename the submodel")));
             }
             index.submodels.push((submodel, index.free_prefix(id)));
         }
@@ -141,7 +141,7 @@ impl<'a> Tree<'a> {
                 PORT => "port",
                 _ => "unit",
             };
-            referrer.error(format!("the model '{model}' has no {what} '{name}'; correct the reference"))
+            referrer.error(format!("the model `{model}` has no {what} `{name}`; correct the reference"))
         })
     }
 

@@ -32,7 +32,7 @@ impl Scope<'_> {
                 Some(Alias { id, factor }) if !factor.is_one() => {
                     let species = &species.id;
                     return Err(format!(
-                        "'{id}' is the conversion factor of the species '{species}', so it cannot be replaced \
+                        "`{id}` is the conversion factor of the species `{species}`, so it cannot be replaced \
                          with a conversion factor of its own; give the species a separate parameter"
                     ));
                 }

@@ -19,7 +19,7 @@ pub(super) fn leaf(element: Element) -> Result<Ast> {
         "csymbol" => match symbol_name(element)? {
             "time" => return Ok(Ast::Time),
             "avogadro" => AVOGADRO,
-            name => return Err(element.error(format!("the csymbol '{name}' is not a value of SBML"))),
+            name => return Err(element.error(format!("the csymbol `{name}` is not a value of SBML"))),
         },
         name => constant(name).ok_or_else(|| {
             element.error(format!("<{name}> is not a value in SBML's MathML; expected <ci>, <cn> or <apply>"))
@@ -44,7 +44,7 @@ pub(super) fn symbol_name(csymbol: Element<'_>) -> Result<&str> {
     let name = url.strip_prefix("http://www.sbml.org/sbml/symbols/").unwrap_or(url);
     match name.strip_prefix("distrib/") {
         Some(distribution) => Err(csymbol.error(format!(
-            "the math draws from '{distribution}' of the SBML package 'distrib', which is not supported; \
+            "the math draws from `{distribution}` of the SBML package `distrib`, which is not supported; \
              use a parameter instead"
         ))),
         None => Ok(name),
@@ -86,6 +86,6 @@ fn number(cn: Element) -> Result<f64> {
         _ => None,
     };
     value.ok_or_else(|| {
-        cn.error(format!("'{}' is not a number; write one like 0.5 or 1e-3", text.replace(';', "<sep/>")))
+        cn.error(format!("`{}` is not a number; write one like 0.5 or 1e-3", text.replace(';', "<sep/>")))
     })
 }

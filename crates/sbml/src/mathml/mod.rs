@@ -101,7 +101,7 @@ fn head(apply: Element) -> Result<Head> {
             "delay" => Ok(Head::Operator(Operator::Delay)),
             "rateOf" => Ok(Head::Operator(Operator::RateOf)),
             name if head.level() == 0 => Ok(Head::Function(name.to_owned())),
-            name => Err(head.error(format!("the csymbol '{name}' is not a function of SBML"))),
+            name => Err(head.error(format!("the csymbol `{name}` is not a function of SBML"))),
         },
         name @ ("sum" | "product") if head.level() == 0 => Ok(Head::Function(name.to_owned())),
         name => Operator::from_name(name)

@@ -227,10 +227,10 @@ fn external_models_are_found_beside_the_including_file() {
 fn faulty_hierarchies_are_refused() {
     assert_refused(&including("urn:example:model"), "nothing is ever fetched");
     assert_refused(&including("a.xml"), "load the model from its file");
-    assert_refused(&level3(&submodel("other", "", &[]), ""), "no model 'other'");
+    assert_refused(&level3(&submodel("other", "", &[]), ""), "no model `other`");
     assert_refused(&level3(&submodel("main", "", &[]), ""), "contains itself");
     let inner = definitions(&[("inner", "")]);
-    assert_refused(&level3(&submodel("inner", "", &["c:portRef='p'"]), &inner), "'inner' has no port 'p'");
+    assert_refused(&level3(&submodel("inner", "", &["c:portRef='p'"]), &inner), "`inner` has no port `p`");
 }
 
 #[test]

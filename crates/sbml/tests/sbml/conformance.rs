@@ -26,7 +26,7 @@ fn every_public_model_is_read_or_needs_a_named_package() {
     for path in models {
         if let Err(error) = read_file(&path) {
             let names_package =
-                ["package 'fbc'", "package 'distrib'"].iter().any(|p| error.to_string().contains(p));
+                ["package `fbc`", "package `distrib`"].iter().any(|p| error.to_string().contains(p));
             assert!(names_package && path.starts_with(data.join("sbml-test-suite")), "{error}");
         }
     }

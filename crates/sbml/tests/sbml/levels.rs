@@ -65,9 +65,9 @@ fn faulty_elements_are_refused() {
     for (model, expected) in [
         (
             list("Parameters", "<parameter id='k'/>\n<parameter id='k'/>"),
-            "line 3, column 1: the id 'k' is already",
+            "line 3, column 1: the id `k` is already",
         ),
-        (list("Parameters", "<parameter value='1'/>"), "lacks the attribute 'id'"),
+        (list("Parameters", "<parameter value='1'/>"), "lacks the attribute `id`"),
         (list("Parameters", "<parameter id='k' value='1,5'/>"), "value=\"1,5\" is not a number"),
         (list("Parameters", "<parameter id='k' constant='yes'/>"), "write true or false"),
         (list("Reaction", ""), "<listOfReaction> does not belong in <model>"),
@@ -84,10 +84,10 @@ fn packages_are_refused_only_where_they_matter() {
             format!("<sbml xmlns:p='http://www.sbml.org/sbml/level3/version1/{package}/version1' ");
         level3(model, "").replace("<sbml ", &declaration)
     };
-    assert_refused(&with("qual", "<p:listOfTransitions/>"), "package 'qual'");
-    assert_refused(&with("fbc", "<p:listOfObjectives/>"), "package 'fbc'");
+    assert_refused(&with("qual", "<p:listOfTransitions/>"), "package `qual`");
+    assert_refused(&with("fbc", "<p:listOfObjectives/>"), "package `fbc`");
     let kinetics = list("Reactions", "<reaction id='J' p:upperFluxBound='u'><kineticLaw/></reaction>");
-    assert!(read_text(&with("fbc", &kinetics)).unwrap().warnings[0].contains("'fbc'"));
+    assert!(read_text(&with("fbc", &kinetics)).unwrap().warnings[0].contains("`fbc`"));
     assert!(read_text(&with("layout", "<p:listOfLayouts/>")).unwrap().warnings.is_empty());
     assert!(read_text(&with("spatial", "")).unwrap().warnings.is_empty());
 }

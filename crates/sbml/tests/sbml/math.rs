@@ -40,10 +40,10 @@ fn every_form_of_mathml_is_read() {
 fn faulty_math_is_refused_with_its_place() {
     assert_refused(&with_rule("\n <apply><divide/><cn>1</cn></apply>"), "line 3, column 2: <divide> takes 2");
     assert_refused(&with_rule("<apply><diff/><ci>x</ci></apply>"), "<diff> is not an operator");
-    assert_refused(&with_rule("<cn>1,5</cn>"), "'1,5' is not a number");
+    assert_refused(&with_rule("<cn>1,5</cn>"), "`1,5` is not a number");
     assert_refused(&with_rule("k * S"), "exactly one MathML element");
     let draw = "<apply><csymbol definitionURL='http://www.sbml.org/sbml/symbols/distrib/normal'/></apply>";
-    assert_refused(&with_rule(draw), "package 'distrib'");
+    assert_refused(&with_rule(draw), "package `distrib`");
 }
 
 fn evaluate_sum(ast: &Ast) -> f64 {

@@ -28,7 +28,7 @@ fn definitions_get_natural_labels() {
 fn a_faulty_unit_is_undeclared_with_a_warning() {
     for (part, fault) in [
         ("kind='mole' multiplier='0'", "multiplier 0"),
-        ("kind='minute'", "unknown kind 'minute'"),
+        ("kind='minute'", "unknown kind `minute`"),
         ("kind='mole' scale='999'", "out of range"),
         ("kind='mole' exponent='NaN'", "invalid exponent"),
         ("kind='kelvin' offset='273.15'", "offset"),
@@ -38,6 +38,6 @@ fn a_faulty_unit_is_undeclared_with_a_warning() {
         assert!(document.warnings[0].contains(fault), "{:?}", document.warnings);
     }
     assert!(
-        read(&list("Parameters", "<parameter id='k' units='u'/>")).warnings[0].contains("'u' is not defined")
+        read(&list("Parameters", "<parameter id='k' units='u'/>")).warnings[0].contains("`u` is not defined")
     );
 }

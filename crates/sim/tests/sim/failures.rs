@@ -12,7 +12,7 @@ fn faults_of_the_math_name_their_place() {
     check_failure("x = 0; x' = 1; x := 2", &any, &["assignment rule and a rate rule"]);
     check_failure("x = 0; x' = f(1)", &any, &["`f` is not defined"]);
     check_failure("function f(a) = f(a); x = 0; x' = f(1)", &any, &["`f` calls itself"]);
-    check_failure("function f(a) = a; x = 0; x' = f(1, 2)", &any, &["takes 1 arguments, not 2"]);
+    check_failure("function f(a) = a; x = 0; x' = f(1, 2)", &any, &["takes 1 argument, not 2"]);
 }
 
 #[test]
