@@ -5,8 +5,11 @@ use kinetra_expr::{Node, Variation};
 use crate::error::{ModelError, Result};
 use crate::roles::Role;
 use crate::source::Source;
-use crate::symbols::{Form, Symbols};
+use crate::symbols::{Form, Symbol, Symbols};
 use crate::translate::Leaf;
+
+/// A value that is defined by its own rate, as in `x = rateOf(x)`, needs derivatives of ever higher order.
+const MAX_ORDER: usize = 8;
 
 impl Source {
     /// The rate at which slow reactions and infusions change the amount of a species.
@@ -32,7 +35,13 @@ impl Source {
 
     /// What `rateOf(node)` means.
     pub(crate) fn rate_of(&mut self, node: Node, symbols: &Symbols) -> Result<Node> {
+        self.nested_rate_of(node, 1, symbols)
+    }
+
+    /// The same for the innermost of `order` nested uses of `rateOf`.
+    fn nested_rate_of(&mut self, node: Node, order: usize, symbols: &Symbols) -> Result<Node> {
         if let Some(Leaf::Symbol(symbol)) = self.math.leaf(node) {
+            check_order(order, &symbols[symbol])?;
             let rate = self.rate_of_symbol(symbol, symbols)?;
             if !self.has_delay || !symbols[symbol].role.is_state() {
                 return Ok(rate);
@@ -47,15 +56,16 @@ impl Source {
                 Leaf::Time => self.math.graph.number(1.0),
                 Leaf::Symbol(symbol) if is_steady(symbol, symbols) => continue,
                 Leaf::RateOf(inner) => {
-                    let rate = self.rate_of(inner, symbols)?;
+                    let rate = self.nested_rate_of(inner, order + 1, symbols)?;
                     self.math.node(Leaf::RateOf(rate))
                 }
-                leaf @ Leaf::Symbol(_) => {
+                leaf @ Leaf::Symbol(symbol) => {
+                    check_order(order, &symbols[symbol])?;
                     let of = self.math.node(leaf);
                     self.math.node(Leaf::RateOf(of))
                 }
                 Leaf::Delay { .. } => {
-                    let message = "rateOf of a delayed value is not supported; delay the rate instead";
+                    let message = "`rateOf` of a delayed value is not supported; delay the rate instead";
                     return Err(ModelError::of_model(message));
                 }
                 Leaf::Slot(_) | Leaf::GivenForm(_) | Leaf::Inflow(_) | Leaf::Running => continue,
@@ -83,7 +93,7 @@ impl Source {
             Role::Reacting => self.slow_rate(symbol),
             Role::Equilibrated | Role::Algebraic => {
                 let message = format!(
-                    "rateOf needs the rate of `{}`, which an algebraic rule or a fast reaction determines; \
+                    "`rateOf` needs the rate of `{}`, which an algebraic rule or a fast reaction determines; \
                      give it a rate rule or an assignment rule instead",
                     symbols[symbol].id
                 );
@@ -104,9 +114,58 @@ impl Source {
     }
 }
 
+fn check_order(order: usize, Symbol { id, position, .. }: &Symbol) -> Result<()> {
+    if order <= MAX_ORDER {
+        return Ok(());
+    }
+    let message = format!(
+        "`rateOf` needs more than {MAX_ORDER} derivatives of `{id}`, as where a value is defined by its own rate; \
+         give it a rate rule that does not read that rate"
+    );
+    Err(ModelError::new(*position, message))
+}
+
 /// Whether math reads the same value for the symbol from one jump to the next.
 fn is_steady(symbol: usize, symbols: &Symbols) -> bool {
     let holds_still = |symbol: usize| symbols[symbol].role <= Role::EventTarget;
     let entry = &symbols[symbol];
     holds_still(symbol) && (entry.form == Form::Extensive || entry.compartment.is_some_and(holds_still))
+}
+
+#[cfg(test)]
+mod tests {
+    use kinetra_sbml::{Assignment, Document, Math, Parameter};
+
+    /// Of the parameters `x` and `y`, with assignment rules and rate rules.
+    fn derive(assigned: &[(&str, &str)], rates: &[(&str, &str)]) -> Result<(), String> {
+        let rule = |&(target, formula): &(&str, &str)| Assignment {
+            target: target.to_owned(),
+            math: Math { ast: kinetra_expr::parse_formula(formula).unwrap(), position: Default::default() },
+        };
+        let document = Document {
+            parameters: ["x", "y"].map(|id| Parameter { id: id.to_owned(), ..Default::default() }).into(),
+            assignment_rules: assigned.iter().map(rule).collect(),
+            rate_rules: rates.iter().map(rule).collect(),
+            ..Default::default()
+        };
+        crate::derive(&document).map(drop).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn a_value_that_is_defined_by_its_own_rate_is_refused() {
+        for outcome in [
+            derive(&[("x", "rateOf(x)")], &[]),
+            derive(&[("x", "rateOf(y)"), ("y", "rateOf(x)")], &[]),
+            derive(&[("y", "rateOf(x)")], &[("x", "rateOf(y)")]),
+            derive(&[("x", "1 + y * rateOf(x)")], &[]),
+        ] {
+            let message = outcome.unwrap_err();
+            assert!(message.contains("defined by its own rate"), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_higher_derivative_is_no_circle() {
+        assert_eq!(derive(&[("y", "rateOf(rateOf(rateOf(x)))")], &[("x", "-x^2")]), Ok(()));
+    }
 }
