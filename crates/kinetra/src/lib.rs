@@ -37,11 +37,10 @@ pub use kinetra_analysis::scan::{
 };
 pub use kinetra_analysis::sensitivities::{Sensitivities, sensitivities};
 pub use kinetra_sim::{
-    AbsoluteTolerance, Change, CourseTable, Covariate, Dose, Entity, EntityKind, EntityType, Error,
-    ErrorKind, Interrupt, LayoutEntry, Method, Model, Moiety, NonmemFormat, Output, PeriodicSteadyState,
-    Plan, Population, PopulationFormat, Presimulation, Quantity, Reduced, Result, Settings, Simulation,
-    SimulationType, StateKind, StateTolerance, Statistics, SteadyState, TimeCourse, Value, ValueType,
-    VaryingCovariates,
+    AbsoluteTolerance, Change, CourseTable, Covariate, Dose, Entity, EntityKind, Error, ErrorKind, Interrupt,
+    LayoutEntry, Method, Model, Moiety, NonmemFormat, Output, PeriodicSteadyState, Plan, Population,
+    PopulationFormat, Presimulation, Quantity, Reduced, Result, Settings, Simulation, SimulationType,
+    StateKind, StateTolerance, Statistics, SteadyState, TimeCourse, Value, ValueType, VaryingCovariates,
 };
 #[doc(hidden)]
 pub use kinetra_sim::{DataColumn, DataTable, foreign};

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use kinetra_sbml::ReadError;
+
 /// What went wrong, for callers that treat the causes differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -49,6 +51,13 @@ impl Error {
     #[must_use]
     pub fn within(self, place: impl fmt::Display) -> Self {
         Self::new(self.kind, format!("{place}: {}", self.message))
+    }
+}
+
+#[doc(hidden)]
+impl From<ReadError> for Error {
+    fn from(error: ReadError) -> Self {
+        Error::new(if error.is_io() { ErrorKind::File } else { ErrorKind::Definition }, error.to_string())
     }
 }
 

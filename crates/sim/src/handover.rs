@@ -1,7 +1,6 @@
 //! What a run needs, beside the values of the model, to go on where another has ended.
 
 use crate::error::{Error, Result};
-use crate::model::Model;
 use crate::plan::Plan;
 use crate::time_course::TimeCourse;
 
@@ -27,13 +26,6 @@ pub(crate) struct Waiting {
 impl TimeCourse {
     pub fn handover(&self) -> &Handover {
         &self.handover
-    }
-}
-
-#[doc(hidden)]
-impl Model {
-    pub fn has_delays(&self) -> bool {
-        !self.equations().lookups.is_empty()
     }
 }
 

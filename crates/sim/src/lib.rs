@@ -14,11 +14,9 @@ mod executor;
 #[doc(hidden)]
 pub mod foreign;
 mod handover;
-mod initial_value;
 mod interrupt;
 mod layout;
 mod model;
-mod moieties;
 mod native;
 mod plan;
 mod points;
@@ -40,7 +38,7 @@ pub mod formats {
     pub use crate::definition::json::read::simulation as simulation_from_json;
     pub use crate::definition::json::write::simulation as simulation_to_json;
     pub use crate::definition::text_file::{decode, read_bytes};
-    pub use crate::initial_value::InitialValue;
+    pub use crate::model::InitialValue;
     pub use crate::plan::{Addition, Moment, Outline, Setting};
 }
 
@@ -56,9 +54,8 @@ pub use handover::Handover;
 pub use interrupt::Interrupt;
 pub use kinetra_expr::Ast;
 pub use kinetra_solve::{Quintic, Statistics};
-pub use layout::{EntityType, LayoutEntry, SimulationType, ValueType};
-pub use model::{Entity, EntityKind, Model};
-pub use moieties::Moiety;
+pub use layout::{EntityKind, LayoutEntry, SimulationType, ValueType};
+pub use model::{Entity, Model, Moiety};
 #[doc(hidden)]
 pub use native::compile_formulas;
 #[doc(hidden)]

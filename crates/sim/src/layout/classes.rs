@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use kinetra_model::Kind;
+
 /// Generates an enum and its labels from one table.
 macro_rules! classes {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident $label:literal,)* }) => {
@@ -89,20 +91,43 @@ classes! {
 }
 
 classes! {
-    /// What a [`LayoutEntry`](super::LayoutEntry) is of.
-    #[allow(missing_docs)]
-    EntityType {
+    /// What an [`Entity`](crate::Entity) is, or what a [`LayoutEntry`](super::LayoutEntry) is of.
+    EntityKind {
+        /// A species.
         Species "species",
+        /// A compartment.
         Compartment "compartment",
+        /// A global parameter.
         Parameter "parameter",
+        /// A stoichiometry that has an id.
         SpeciesReference "species reference",
+        /// A parameter of one kinetic law.
         LocalParameter "local parameter",
+        /// The model itself, whose value is the time. Only a layout has it.
         Model "model",
+        /// A reaction.
         Reaction "reaction",
+        /// A conserved sum of amounts. Only a layout has it.
         Moiety "moiety",
+        /// An event. Only a layout has it.
         Event "event",
+        /// A use of a function that jumps. Only a layout has it.
         Discontinuity "discontinuity",
+        /// A use of `delay`. Only a layout has it.
         Delay "delay",
+    }
+}
+
+impl EntityKind {
+    pub(crate) fn of(kind: Kind) -> Self {
+        match kind {
+            Kind::Species => Self::Species,
+            Kind::Compartment => Self::Compartment,
+            Kind::Parameter => Self::Parameter,
+            Kind::LocalParameter => Self::LocalParameter,
+            Kind::Reaction => Self::Reaction,
+            Kind::SpeciesReference => Self::SpeciesReference,
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use kinetra_model::{Kind, Role};
 use kinetra_units::Unit;
 use rustc_hash::FxHashSet;
 
-pub use classes::{EntityType, SimulationType, ValueType};
+pub use classes::{EntityKind, SimulationType, ValueType};
 
 use crate::model::Model;
 use crate::selection::{Reading, Selection};
@@ -29,7 +29,7 @@ pub struct LayoutEntry {
     /// What determines its entity, unless that is a reaction, a moiety, an event or a part of a formula.
     pub simulation_type: Option<SimulationType>,
     /// What it is of.
-    pub entity_type: EntityType,
+    pub entity_type: EntityKind,
     /// Its unit, if the model declares it.
     pub unit: Option<Unit>,
     /// Why it cannot be selected, if it cannot.

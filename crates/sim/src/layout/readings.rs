@@ -2,7 +2,7 @@
 
 use kinetra_model::{Event, Form, Kind, Role, Target};
 
-use super::{EntityType, ValueType};
+use super::{EntityKind, ValueType};
 use crate::model::Model;
 use crate::selection::Reading;
 
@@ -96,26 +96,19 @@ impl Reading {
         }
     }
 
-    pub(super) fn entity_type(self, model: &Model) -> EntityType {
+    pub(super) fn entity_type(self, model: &Model) -> EntityKind {
         match self {
-            Self::Time | Self::RateOfTime => EntityType::Model,
+            Self::Time | Self::RateOfTime => EntityKind::Model,
             Self::Value(target) | Self::Rate(target) | Self::Noise(target) => {
-                match model.symbols()[target.symbol].kind {
-                    Kind::Species => EntityType::Species,
-                    Kind::Compartment => EntityType::Compartment,
-                    Kind::Parameter => EntityType::Parameter,
-                    Kind::LocalParameter => EntityType::LocalParameter,
-                    Kind::Reaction => EntityType::Reaction,
-                    Kind::SpeciesReference => EntityType::SpeciesReference,
-                }
+                EntityKind::of(model.symbols()[target.symbol].kind)
             }
-            Self::ParticleFlux(_) | Self::ParticleNoise(_) | Self::Propensity { .. } => EntityType::Reaction,
-            Self::TotalMass(_) | Self::DependentMass(_) => EntityType::Moiety,
-            Self::EventTrigger(_) | Self::EventDelay(_) | Self::EventPriority(_) => EntityType::Event,
-            Self::EventAssignment(..) | Self::EventRoot(..) | Self::EventRootState(..) => EntityType::Event,
-            Self::Discontinuity(_) => EntityType::Discontinuity,
-            Self::DelayValue(_) | Self::DelayLag(_) => EntityType::Delay,
-            Self::TransitionTime(_) => EntityType::Species,
+            Self::ParticleFlux(_) | Self::ParticleNoise(_) | Self::Propensity { .. } => EntityKind::Reaction,
+            Self::TotalMass(_) | Self::DependentMass(_) => EntityKind::Moiety,
+            Self::EventTrigger(_) | Self::EventDelay(_) | Self::EventPriority(_) => EntityKind::Event,
+            Self::EventAssignment(..) | Self::EventRoot(..) | Self::EventRootState(..) => EntityKind::Event,
+            Self::Discontinuity(_) => EntityKind::Discontinuity,
+            Self::DelayValue(_) | Self::DelayLag(_) => EntityKind::Delay,
+            Self::TransitionTime(_) => EntityKind::Species,
         }
     }
 

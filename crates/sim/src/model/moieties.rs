@@ -6,7 +6,7 @@ use std::fmt;
 use kinetra_model::Conservation;
 use kinetra_units::Unit;
 
-use crate::model::Model;
+use super::Model;
 
 /// A weighted sum of amounts that no reaction changes. It prints as `E + C = 1 mmol`.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 use kinetra_model::Form;
 
-use crate::model::Model;
+use super::Model;
 
 /// Where an initial value comes from, apart from the model's own changes.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +31,6 @@ impl Model {
 
     /// Whether an event or a delay can tell a change at the start from another initial value.
     pub fn remembers_start(&self) -> bool {
-        !(self.equations().events.is_empty() && self.equations().lookups.is_empty())
+        !self.equations().events.is_empty() || self.has_delays()
     }
 }

@@ -1,20 +1,28 @@
-//! A loaded model, with what it records and the changes that it always starts with.
+//! A loaded model, with the changes that it always starts with.
+
+mod entities;
+mod initial_value;
+mod moieties;
+mod selections;
 
 use std::any::Any;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use kinetra_model::{Conservation, Equations, Form, Kind, Structure, Symbols, Target};
-use kinetra_sbml::{Document, ReadError};
+use kinetra_model::{Conservation, Equations, Form, Structure, Symbols, Target};
+use kinetra_sbml::Document;
 use kinetra_units::Unit;
 
+pub use entities::Entity;
+pub use initial_value::InitialValue;
+pub use moieties::Moiety;
+
 use crate::definition::Quantity;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::native::{self, Compiled, ReducedCode};
 use crate::plan::initial_values;
 use crate::recording::Recording;
 use crate::rules::Rules;
-use crate::selection::{Selection, name_of, parse_settable};
 use crate::tolerances::{Contents, contents};
 
 /// An SBML model, ready to run. A clone is cheap and shares the compiled code; so may threads.
@@ -39,43 +47,6 @@ struct Loaded {
     rules: OnceLock<Rules>,
     conservation: OnceLock<Conservation>,
     reduced: OnceLock<Result<Option<Arc<ReducedCode>>>>,
-}
-
-/// The SBML element behind an [`Entity`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum EntityKind {
-    Species,
-    Compartment,
-    Parameter,
-    LocalParameter,
-    Reaction,
-    SpeciesReference,
-}
-
-/// Something of a model that can be selected.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Entity {
-    /// Its id; `reaction.parameter` for a local parameter.
-    pub id: String,
-    /// Its name in the file.
-    pub name: Option<String>,
-    /// What it is.
-    pub kind: EntityKind,
-    /// The compartment of a species.
-    pub compartment: Option<String>,
-    /// Whether a change may set it.
-    pub settable: bool,
-    /// Whether its id means a concentration in the model's math.
-    pub is_concentration: bool,
-}
-
-impl From<ReadError> for Error {
-    fn from(error: ReadError) -> Self {
-        Error::new(if error.is_io() { ErrorKind::File } else { ErrorKind::Definition }, error.to_string())
-    }
 }
 
 impl Loaded {
@@ -144,67 +115,6 @@ impl Model {
         &self.loaded.warnings
     }
 
-    /// Everything that has an id and a value.
-    pub fn entities(&self) -> Vec<Entity> {
-        let symbols = self.symbols();
-        let describe = |symbol: &kinetra_model::Symbol| Entity {
-            id: symbol.id.clone(),
-            name: symbol.name.clone(),
-            kind: match symbol.kind {
-                Kind::Species => EntityKind::Species,
-                Kind::Compartment => EntityKind::Compartment,
-                Kind::Parameter => EntityKind::Parameter,
-                Kind::LocalParameter => EntityKind::LocalParameter,
-                Kind::Reaction => EntityKind::Reaction,
-                Kind::SpeciesReference => EntityKind::SpeciesReference,
-            },
-            compartment: symbol.compartment.map(|compartment| symbols[compartment].id.clone()),
-            settable: symbol.role.is_settable(),
-            is_concentration: symbol.form == Form::Concentration,
-        };
-        symbols.iter().map(describe).collect()
-    }
-
-    /// The ids of the values that the integrator carries, in its order.
-    pub fn state_ids(&self) -> Vec<String> {
-        self.named_states().map(|(_, symbol)| self.symbols()[symbol].id.clone()).collect()
-    }
-
-    /// What a run records. By default that is the time, the amounts and concentrations of the species,
-    /// the parameters, the reactions and the compartments that have a size.
-    pub fn selections(&self) -> &[String] {
-        &self.recording().names
-    }
-
-    /// Sets what a run records: `time`, the id of an entity (of a species, for its amount), `[S]` for a
-    /// concentration, `rateOf(x)`, `initial(x)`, or any other selection of the [`layout`](Self::layout).
-    pub fn set_selections<S: AsRef<str>>(&mut self, selections: &[S]) -> Result<()> {
-        let named = |name: &S| Ok((name.as_ref().to_owned(), self.select(name.as_ref())?));
-        let named = selections.iter().map(named).collect::<Result<_>>()?;
-        self.recording = Arc::new(OnceLock::from(Arc::new(Recording::of_selections(self, named))));
-        Ok(())
-    }
-
-    /// Goes back to the default selections.
-    pub fn reset_selections(&mut self) {
-        self.recording = Arc::default();
-    }
-
-    /// Whether `selection` can be recorded.
-    pub fn has_selection(&self, selection: &str) -> bool {
-        self.select(selection).is_ok()
-    }
-
-    /// The unit of `selection`, if the model declares it.
-    pub fn unit_of(&self, selection: &str) -> Result<Option<Unit>> {
-        Ok(self.select(selection)?.reading().unit(self))
-    }
-
-    /// The value of `selection` at the time 0, with the model's own changes and before any event.
-    pub fn loaded_value(&self, selection: &str) -> Result<f64> {
-        Ok(self.compiled.code.evaluate(self, self.select(selection)?, [&self.loaded.slots; 2]))
-    }
-
     /// The values that are set before every initialization, unless the simulation sets them itself.
     pub fn changes(&self) -> &[(String, Quantity)] {
         &self.loaded.changes
@@ -221,12 +131,6 @@ impl Model {
         Ok(())
     }
 
-    /// Refuses a `target` that no change may set, with the reason.
-    #[doc(hidden)]
-    pub fn check_settable(&self, target: &str) -> Result<()> {
-        parse_settable(target, self.symbols()).map(drop)
-    }
-
     /// Where another engine finds the SBML. Its [`Opener`](crate::foreign::Opener) knows the type.
     #[doc(hidden)]
     pub fn origin(&self) -> Option<&(dyn Any + Send + Sync)> {
@@ -236,6 +140,11 @@ impl Model {
     #[doc(hidden)]
     pub fn with_origin(self, origin: impl Any + Send + Sync) -> Self {
         Self { origin: Some(Arc::new(origin)), ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn has_delays(&self) -> bool {
+        !self.equations().lookups.is_empty()
     }
 
     /// Whether two events can tie in their priority, so that the seed decides their order.
@@ -286,21 +195,6 @@ impl Model {
         self.loaded.conservation.get_or_init(|| self.structure().network.conservation(&self.loaded.slots))
     }
 
-    pub(crate) fn select(&self, text: &str) -> Result<Selection> {
-        let selection = Selection::parse(text, self)?;
-        match selection.reading().obstacle(self) {
-            Some(obstacle) => Err(Error::definition(format!("`{text}` {obstacle}"))),
-            None => Ok(selection),
-        }
-    }
-
-    /// The index and the symbol of each state that has an id.
-    pub(crate) fn named_states(&self) -> impl Iterator<Item = (usize, usize)> {
-        let layout = &self.structure().layout;
-        let named = layout.states.clone().enumerate().filter(|(_, slot)| !layout.totals.contains(slot));
-        named.filter_map(|(state, slot)| Some((state, layout.symbol_at(slot)?)))
-    }
-
     /// For a species that math reads as a concentration, the size of its compartment as loaded.
     pub(crate) fn reference_size(&self, symbol: usize) -> Option<f64> {
         let species = &self.symbols()[symbol];
@@ -309,31 +203,6 @@ impl Model {
 
     pub(crate) fn contents(&self, compartment: usize) -> Contents {
         self.loaded.contents[compartment]
-    }
-
-    pub(crate) fn recording(&self) -> &Arc<Recording> {
-        self.recording.get_or_init(|| {
-            let symbols = self.symbols();
-            let has_size = |compartment: usize| symbols[compartment].has_value;
-            let columns = [
-                (Kind::Species, Form::Extensive),
-                (Kind::Species, Form::Concentration),
-                (Kind::Parameter, Form::Extensive),
-                (Kind::Reaction, Form::Extensive),
-                (Kind::Compartment, Form::Extensive),
-            ];
-            let mut named = vec![("time".to_owned(), Selection::Time)];
-            for (kind, form) in columns {
-                let is_column = |&symbol: &usize| {
-                    symbols[symbol].kind == kind && (kind != Kind::Compartment || has_size(symbol))
-                };
-                let mut chosen: Vec<usize> = (0..symbols.len()).filter(is_column).collect();
-                chosen.sort_by_key(|&symbol| kind == Kind::Species && !symbols[symbol].role.is_state());
-                let targets = chosen.into_iter().map(|symbol| Target { symbol, form });
-                named.extend(targets.map(|target| (name_of(target, symbols), Selection::Value(target))));
-            }
-            Arc::new(Recording::of_selections(self, named))
-        })
     }
 }
 
