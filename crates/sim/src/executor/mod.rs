@@ -10,7 +10,9 @@ mod doses;
 mod events;
 mod infusions;
 mod ledger;
+mod progress;
 mod rows;
+mod settling;
 mod steady_state;
 
 use kinetra_model::Target;
@@ -19,7 +21,7 @@ pub(crate) use rows::Rows;
 
 use crate::dual::{Dual, Tangent};
 use crate::engine::Engine;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::plan::{Amount, Plan};
 use crate::points::Observer;
 use crate::rules::Rules;
@@ -28,16 +30,11 @@ use crate::time_course::TimeCourse;
 use cycles::Cycles;
 use events::Events;
 use infusions::Infusions;
+use progress::Progress;
 use steady_state::Equilibration;
 
 /// How often one instant may move from a threshold and fire events that put it back.
 const MAX_DEPARTURES: usize = 10_000;
-/// A run is stuck if this many roots in a row take less than `LEAST_PROGRESS` of its length.
-const ROOTS_PER_CHECK: usize = 10_000;
-const LEAST_PROGRESS: f64 = 1e-7;
-/// So it is if they take less than `SLOW_PROGRESS` this many times in a row.
-const SLOW_CHECKS: usize = 10;
-const SLOW_PROGRESS: f64 = 2e-4;
 
 enum Phase<'p> {
     Uninitialized,
@@ -55,9 +52,7 @@ pub(crate) struct Executor<'p> {
     infusions: Infusions,
     /// The index of the next instant of the plan.
     next_change: usize,
-    /// The time at which the current count of stops began, and that count.
-    stops: (f64, usize),
-    slow_checks: usize,
+    progress: Progress,
     assignments: Vec<(Target, Dual)>,
     variables: Vec<f64>,
     pub rows: Rows<'p>,
@@ -79,8 +74,7 @@ impl<'p> Executor<'p> {
             events: Events::new(plan, rules, seed, stream),
             infusions: Infusions::new(plan.clock.start),
             next_change: 0,
-            stops: (plan.clock.start, 0),
-            slow_checks: 0,
+            progress: Progress::new(plan.clock.start),
             assignments: Vec::new(),
             variables,
             rows: Rows::new(plan),
@@ -91,11 +85,6 @@ impl<'p> Executor<'p> {
     /// Whether the engine's steps belong to the output.
     pub fn is_recording(&self) -> bool {
         matches!(self.phase, Phase::Running)
-    }
-
-    /// Chance has moved the state at `now`, so the stops so far were not those of a run that is stuck.
-    pub fn note_progress(&mut self, now: f64) {
-        (self.stops, self.slow_checks) = ((now, 0), 0);
     }
 
     /// The result of the run, from its rows and the times that they report.
@@ -132,12 +121,11 @@ impl<'p> Executor<'p> {
     }
 
     /// Tells an error of an equilibration from one of the run.
-    pub fn in_phase(&self, error: crate::Error) -> crate::Error {
+    pub fn in_phase(&self, error: Error) -> Error {
         match (&self.phase, error.kind()) {
-            (
-                Phase::Equilibrating(_) | Phase::Cycling(_) | Phase::Settling(_),
-                crate::ErrorKind::Integration,
-            ) => error.within("on the way to the steady state"),
+            (Phase::Equilibrating(_) | Phase::Cycling(_) | Phase::Settling(_), ErrorKind::Integration) => {
+                error.within("on the way to the steady state")
+            }
             _ => error,
         }
     }
@@ -161,55 +149,6 @@ impl<'p> Executor<'p> {
         }
     }
 
-    fn equilibrate(&mut self, engine: &mut impl Engine) -> Result<Option<f64>> {
-        self.infusions.update(engine)?;
-        engine.arrive()?;
-        self.events.fire(engine)?;
-        self.depart(engine)?;
-        let is_final = matches!(self.phase, Phase::Settling(_));
-        let next_due = (self.infusions.count() + self.events.pending_count() > 0)
-            .then(|| self.next_stop_before(f64::INFINITY));
-        let (Phase::Equilibrating(equilibration) | Phase::Settling(equilibration)) = &mut self.phase else {
-            unreachable!("called in these phases alone")
-        };
-        let Some(checkpoint) = equilibration.next_checkpoint(self.plan, engine, next_due)? else {
-            engine.settle_tangents(equilibration.duration())?;
-            self.events.warnings.extend(equilibration.warning(self.plan, is_final));
-            if is_final {
-                engine.record(self.rows.take_next());
-                return Ok(None);
-            }
-            engine.set_time(self.plan.clock.start)?;
-            return self.start(engine);
-        };
-        self.check_progress(engine, checkpoint)?;
-        Ok(Some(checkpoint.min(next_due.unwrap_or(checkpoint))))
-    }
-
-    fn cycle(&mut self, engine: &mut impl Engine) -> Result<Option<f64>> {
-        let now = engine.time();
-        let Phase::Cycling(cycles) = &mut self.phase else { unreachable!("called in this phase alone") };
-        self.infusions.update(engine)?;
-        if cycles.has_settled(engine, self.infusions.count() + self.events.pending_count())? {
-            cycles.reset_accumulated(engine)?;
-            self.infusions.rewind(now);
-            self.events.rewind(now);
-            engine.set_time(self.plan.clock.start)?;
-            return self.start(engine);
-        }
-        let (due, next_stop) = (cycles.take_due(now), cycles.next_stop());
-        engine.arrive()?;
-        if due.len() > 0 {
-            self.stops = (now, 0);
-            self.events.note_false_triggers(engine);
-            self.give(due, engine)?;
-        }
-        self.events.fire(engine)?;
-        self.depart(engine)?;
-        self.check_progress(engine, next_stop)?;
-        Ok(Some(self.next_stop_before(next_stop)))
-    }
-
     /// The end of an infusion or a delayed event if that comes first, else `time`.
     fn next_stop_before(&self, time: f64) -> f64 {
         self.events.next_due_before(self.infusions.next_end_before(time))
@@ -217,7 +156,7 @@ impl<'p> Executor<'p> {
 
     fn start(&mut self, engine: &mut impl Engine) -> Result<Option<f64>> {
         self.phase = Phase::Running;
-        self.stops = (self.plan.clock.start, 0);
+        self.progress.restart(self.plan.clock.start);
         engine.begin()?;
         self.tell_initial_amounts(engine);
         self.rows.before_start(engine);
@@ -243,7 +182,7 @@ impl<'p> Executor<'p> {
             return self.fire(engine);
         };
         self.next_change += 1;
-        self.stops = (now, 0);
+        self.progress.restart(now);
         self.assignments.clear();
         self.evaluate(&instant.values, now, engine)?;
         engine.arrive()?;
@@ -304,29 +243,5 @@ impl<'p> Executor<'p> {
             has_fired |= self.fire(engine)?;
         }
         Err(if has_fired { self.events.endless_cascade(engine.time()) } else { self.stuck(engine) })
-    }
-
-    fn check_progress(&mut self, engine: &impl Engine, goal: f64) -> Result<()> {
-        if engine.is_caught() {
-            return Err(self.stuck(engine));
-        }
-        self.stops.1 += 1;
-        if self.stops.1 == ROOTS_PER_CHECK {
-            let (since, _) = std::mem::replace(&mut self.stops, (engine.time(), 0));
-            let progress = (engine.time() - since) / (goal - self.plan.clock.start);
-            self.slow_checks = if progress < SLOW_PROGRESS { self.slow_checks + 1 } else { 0 };
-            if progress < LEAST_PROGRESS || self.slow_checks == SLOW_CHECKS {
-                return Err(self.stuck(engine));
-            }
-        }
-        Ok(())
-    }
-
-    fn stuck(&self, engine: &impl Engine) -> crate::Error {
-        let culprit = self.events.describe_recent(engine.time()).unwrap_or_else(|| engine.describe_roots());
-        let cause = format!(
-            "{culprit} keeps switching while the time all but stands still; give it a gap between on and off"
-        );
-        self.plan.failure_at(engine.time(), cause)
     }
 }
