@@ -2,7 +2,11 @@
 
 use std::fmt;
 
+use kinetra_expr::parse_formula;
+
 use super::Quantity;
+use super::checks::{require, require_distinct, require_finite_value, require_time};
+use crate::{Error, Result};
 
 /// What a [`Change`] gives to a target.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,5 +79,28 @@ impl Change {
     pub fn set(mut self, target: impl Into<String>, value: impl Into<Value>) -> Self {
         self.values.push((target.into(), value.into()));
         self
+    }
+
+    /// Checks all that can be checked without a simulation and a model.
+    pub fn validate(&self) -> Result<()> {
+        require(!self.times.is_empty(), || "a change needs at least one time".into())?;
+        self.times.iter().try_for_each(|time| require_time("the time of a change", time))?;
+        for (target, value) in &self.values {
+            match value {
+                Value::Quantity(quantity) => require_finite_value(target, quantity)?,
+                Value::Formula(text) if parse_formula(text).is_err() && text.parse::<Quantity>().is_ok() => {
+                    let cause =
+                        format!("the value `{text}` for `{target}` is text, which is read as a formula");
+                    return Err(Error::definition(format!(
+                        "{cause}; give it as a quantity, a number with its unit"
+                    )));
+                }
+                Value::Formula(text) => {
+                    parse_formula(text)
+                        .map_err(|cause| Error::definition(format!("the formula for `{target}`: {cause}")))?;
+                }
+            }
+        }
+        require_distinct(&self.values, &format!("by the change at {}", self.times[0]))
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Quantity;
-use super::validation::{require, require_positive_time, require_time};
+use super::checks::{require, require_positive_time, require_time};
 use crate::Result;
 
 /// The most doses in one run: far above any regimen, and far below what exhausts the memory.

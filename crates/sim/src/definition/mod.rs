@@ -1,6 +1,7 @@
 //! What to simulate, as the user states it: with units, and independent of any model.
 
 mod change;
+mod checks;
 mod course_table;
 mod data_table;
 mod dose;

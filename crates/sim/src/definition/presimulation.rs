@@ -1,6 +1,8 @@
 //! What brings a model into its starting state.
 
+use super::checks::{require, require_positive_time, validate_preinit_changes};
 use super::{Dose, Quantity};
+use crate::Result;
 
 /// A run before the simulation, whose final state the simulation starts from.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +40,15 @@ pub struct SteadyState {
     pub relative_tolerance: f64,
     /// A model that has not settled after this time is an error; `1e8` by default.
     pub max_time: Quantity,
+}
+
+impl SteadyState {
+    /// Checks all that can be checked without a simulation and a model.
+    pub fn validate(&self) -> Result<()> {
+        validate_tolerances(self.absolute_tolerance, self.relative_tolerance)?;
+        require_positive_time("the max_time of the steady state", &self.max_time)?;
+        validate_preinit_changes(&self.preinit_changes)
+    }
 }
 
 impl Default for SteadyState {
@@ -84,6 +95,19 @@ impl PeriodicSteadyState {
     pub fn of(doses: impl IntoIterator<Item = Dose>) -> Self {
         Self { doses: doses.into_iter().collect(), ..Self::default() }
     }
+
+    /// Checks all that can be checked without a simulation and a model.
+    pub fn validate(&self) -> Result<()> {
+        for dose in &self.doses {
+            dose.validate()?;
+            require(dose.every.is_some(), || {
+                format!("{dose} needs `every` for a periodic steady state; give the time between two doses")
+            })?;
+        }
+        validate_tolerances(self.absolute_tolerance, self.relative_tolerance)?;
+        require(self.max_cycles >= 1, || "max_cycles must be at least 1".into())?;
+        validate_preinit_changes(&self.preinit_changes)
+    }
 }
 
 impl Default for PeriodicSteadyState {
@@ -103,4 +127,15 @@ impl From<PeriodicSteadyState> for Presimulation {
     fn from(steady_state: PeriodicSteadyState) -> Self {
         Self::PeriodicSteadyState(steady_state)
     }
+}
+
+fn validate_tolerances(absolute: f64, relative: f64) -> Result<()> {
+    for (name, value) in [("absolute_tolerance", absolute), ("relative_tolerance", relative)] {
+        require(value.is_finite() && value >= 0.0, || {
+            format!("the {name} of the steady state is {value}; give a finite number that is not negative")
+        })?;
+    }
+    require(absolute > 0.0 || relative > 0.0, || {
+        "both tolerances of the steady state are 0; make at least one positive".into()
+    })
 }

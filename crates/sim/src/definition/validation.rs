@@ -1,12 +1,7 @@
 //! The checks of a simulation that need no model.
 
-use kinetra_expr::parse_formula;
-use rustc_hash::FxHashMap;
-
-use super::{
-    Change, Dose, MAX_DOSES, Output, PeriodicSteadyState, Presimulation, Quantity, Simulation, SteadyState,
-    Value,
-};
+use super::checks::{require, require_distinct, require_time, validate_preinit_changes};
+use super::{Dose, MAX_DOSES, Output, Presimulation, Quantity, Simulation};
 use crate::{Error, Result};
 
 /// Times that differ by less than this share of a run's extent are the same time.
@@ -120,110 +115,10 @@ impl Simulation {
     }
 }
 
-impl Change {
-    /// Checks all that can be checked without a simulation and a model.
-    pub fn validate(&self) -> Result<()> {
-        require(!self.times.is_empty(), || "a change needs at least one time".into())?;
-        self.times.iter().try_for_each(|time| require_time("the time of a change", time))?;
-        for (target, value) in &self.values {
-            match value {
-                Value::Quantity(quantity) => require_finite_value(target, quantity)?,
-                Value::Formula(text) if parse_formula(text).is_err() && text.parse::<Quantity>().is_ok() => {
-                    let cause =
-                        format!("the value `{text}` for `{target}` is text, which is read as a formula");
-                    return Err(Error::definition(format!(
-                        "{cause}; give it as a quantity, a number with its unit"
-                    )));
-                }
-                Value::Formula(text) => {
-                    parse_formula(text)
-                        .map_err(|cause| Error::definition(format!("the formula for `{target}`: {cause}")))?;
-                }
-            }
-        }
-        require_distinct(&self.values, &format!("by the change at {}", self.times[0]))
-    }
-}
-
-impl SteadyState {
-    /// Checks all that can be checked without a simulation and a model.
-    pub fn validate(&self) -> Result<()> {
-        validate_tolerances(self.absolute_tolerance, self.relative_tolerance)?;
-        require_positive_time("the max_time of the steady state", &self.max_time)?;
-        validate_preinit_changes(&self.preinit_changes)
-    }
-}
-
-impl PeriodicSteadyState {
-    /// Checks all that can be checked without a simulation and a model.
-    pub fn validate(&self) -> Result<()> {
-        for dose in &self.doses {
-            dose.validate()?;
-            require(dose.every.is_some(), || {
-                format!("{dose} needs `every` for a periodic steady state; give the time between two doses")
-            })?;
-        }
-        validate_tolerances(self.absolute_tolerance, self.relative_tolerance)?;
-        require(self.max_cycles >= 1, || "max_cycles must be at least 1".into())?;
-        validate_preinit_changes(&self.preinit_changes)
-    }
-}
-
-fn validate_tolerances(absolute: f64, relative: f64) -> Result<()> {
-    for (name, value) in [("absolute_tolerance", absolute), ("relative_tolerance", relative)] {
-        require(value.is_finite() && value >= 0.0, || {
-            format!("the {name} of the steady state is {value}; give a finite number that is not negative")
-        })?;
-    }
-    require(absolute > 0.0 || relative > 0.0, || {
-        "both tolerances of the steady state are 0; make at least one positive".into()
-    })
-}
-
-fn validate_preinit_changes(changes: &[(String, Quantity)]) -> Result<()> {
-    changes.iter().try_for_each(|(target, value)| require_finite_value(target, value))?;
-    require_distinct(changes, "before the initialization")
-}
-
-pub(super) fn require(holds: bool, message: impl FnOnce() -> String) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::definition(message())) }
-}
-
-fn require_finite_value(target: &str, value: &Quantity) -> Result<()> {
-    require(value.value.is_finite(), || format!("the value of `{target}` is {value}; give a finite number"))
-}
-
-pub(super) fn require_time(role: &str, time: &Quantity) -> Result<()> {
-    require(time.value.is_finite(), || format!("{role} is {time}; give a finite number"))?;
-    require(time.unit.as_ref().is_none_or(|unit| unit.is_time()), || {
-        format!("{role} is {time}, which is not a time; use a unit such as s, min, hr or day")
-    })
-}
-
-pub(super) fn require_positive_time(role: &str, time: &Quantity) -> Result<()> {
-    require_time(role, time)?;
-    require(time.value > 0.0, || format!("{role} is {time}; give a positive time"))
-}
-
-/// `S` and `[S]` are one target.
-fn require_distinct<'a, V: 'a>(values: impl IntoIterator<Item = &'a (String, V)>, by: &str) -> Result<()> {
-    let mut seen = FxHashMap::default();
-    for (target, _) in values {
-        let id = target.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(target);
-        if let Some(earlier) = seen.insert(id, target) {
-            return Err(Error::definition(if earlier == target {
-                format!("`{target}` is set twice {by}; keep one of the values")
-            } else {
-                format!("both `{id}` and `[{id}]` are set {by}; set the amount or the concentration")
-            }));
-        }
-    }
-    Ok(())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{Change, SteadyState, Value};
 
     fn q(text: &str) -> Quantity {
         text.parse().unwrap()
