@@ -124,13 +124,3 @@ impl Watch {
             Some(Arc::new(self.columns.into_iter().map(|it| (String::new(), None, it)).collect()));
     }
 }
-
-#[doc(hidden)]
-impl Plan {
-    /// The symbols that infusions go into.
-    pub fn infused_symbols(&self) -> Vec<usize> {
-        let infusions = self.dosages.iter().filter(|dosage| dosage.duration.is_some());
-        let symbols: std::collections::BTreeSet<_> = infusions.map(|dosage| dosage.target.symbol).collect();
-        symbols.into_iter().collect()
-    }
-}

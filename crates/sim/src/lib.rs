@@ -18,6 +18,7 @@ mod interrupt;
 mod layout;
 mod model;
 mod native;
+mod observer;
 mod plan;
 mod points;
 mod recording;
@@ -58,10 +59,11 @@ pub use layout::{EntityKind, LayoutEntry, SimulationType, ValueType};
 pub use model::{Entity, Model, Moiety};
 #[doc(hidden)]
 pub use native::compile_formulas;
+pub use observer::{Administration, Agent, Assigned, Booking, Ledger, Observer};
 #[doc(hidden)]
 pub use plan::{NamedVariables, Sample};
 pub use plan::{Plan, Variable};
-pub use points::{Administration, Agent, Assigned, Booking, Ledger, Observer, Points};
+pub use points::Points;
 pub use reduced::Reduced;
 pub use selection::is_selection_function;
 pub use settings::{Method, Settings};

@@ -5,37 +5,12 @@ use kinetra_model::{Form, Target};
 use super::Executor;
 use crate::engine::Engine;
 use crate::error::Result;
+use crate::observer::{Administration, Agent};
 use crate::plan::Plan;
-use crate::points::{Administration, Agent};
-use crate::selection::{Selection, parse_settable};
+use crate::selection::Selection;
 
 /// An event that resizes a compartment may move an amount by this share.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
-
-/// For observables.
-#[doc(hidden)]
-impl Plan {
-    /// Sets the targets of whose doses the observer of a point is told.
-    pub fn observe_doses(&mut self, targets: &[String]) -> Result<()> {
-        self.dosed = targets.iter().map(|target| self.dosed_symbol(target)).collect::<Result<_>>()?;
-        Ok(())
-    }
-
-    /// The time between two doses into `target` on the way to a periodic steady state, if there are any.
-    /// It is NaN unless they are all of one series.
-    pub fn periodic_interval(&self, target: &str) -> Result<Option<f64>> {
-        let symbol = self.dosed_symbol(target)?;
-        let cycle = self.regimen.iter().flat_map(|regimen| &regimen.doses).map(|dose| dose.1);
-        let mut series = cycle.filter(|&dosage| self.dosages[dosage].target.symbol == symbol);
-        let Some(first) = series.next() else { return Ok(None) };
-        let is_alone = series.all(|other| other == first);
-        Ok(Some(self.dosages[first].every.filter(|_| is_alone).unwrap_or(f64::NAN)))
-    }
-
-    fn dosed_symbol(&self, target: &str) -> Result<usize> {
-        Ok(parse_settable(target, self.model.symbols())?.symbol)
-    }
-}
 
 impl Executor<'_> {
     pub(super) fn tell(&mut self, time: f64, symbol: usize, what: Administration) {

@@ -4,8 +4,8 @@ use super::Executor;
 use crate::dual::Dual;
 use crate::engine::{Engine, dual_of, end_of_instant};
 use crate::error::Result;
+use crate::observer::{Administration, Agent};
 use crate::plan::Dosage;
-use crate::points::{Administration, Agent};
 use crate::selection::name_of;
 
 impl Executor<'_> {

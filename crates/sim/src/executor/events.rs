@@ -9,8 +9,8 @@ use crate::dual::{Dual, Tangent};
 use crate::engine::{Engine, EventMath, Kept, end_of_instant};
 use crate::error::{Error, Result};
 use crate::handover::{Handover, Waiting};
+use crate::observer::{Agent, Ledger};
 use crate::plan::Plan;
-use crate::points::{Agent, Ledger};
 use crate::rules::{EventRule, Rules};
 
 /// How many executions at one instant, beyond ten for each event, count as endless.

@@ -6,8 +6,8 @@ use super::Executor;
 use crate::dual::Dual;
 use crate::engine::{Engine, Kept};
 use crate::error::Result;
+use crate::observer::{Agent, Assigned, Booking, Ledger};
 use crate::plan::{Amount, Plan};
-use crate::points::{Agent, Assigned, Booking, Ledger};
 use crate::selection::Selection;
 
 impl Executor<'_> {

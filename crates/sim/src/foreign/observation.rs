@@ -9,8 +9,8 @@ use super::adapter::{Adapter, Group};
 use crate::chebyshev::{self, NODES, TEST_POINT};
 use crate::error::Result;
 use crate::interrupt::{self, Interrupt};
+use crate::observer::Observer;
 use crate::plan::Plan;
-use crate::points::Observer;
 use crate::recording::{Column, LEAST_TIMED_STRETCHES};
 use crate::selection::Selection;
 

@@ -9,13 +9,9 @@ use super::formula::Formula;
 use super::{Plan, Schedule, SteadyTest};
 use crate::definition::{Output, Quantity, Simulation, SteadyState};
 use crate::error::{Error, Result};
-use crate::interrupt::Interrupt;
 use crate::model::Model;
-use crate::points::OnePoint;
 use crate::selection::parse_settable;
-use crate::settings::Settings;
 use crate::suggestion::nearest;
-use crate::time_course::TimeCourse;
 
 /// The variables of the plans of one model. One that names a settable selection is its initial value.
 #[derive(Clone, Debug)]
@@ -149,20 +145,5 @@ impl Plan {
         }
         self.schedule = Some(schedule);
         Ok(rows)
-    }
-
-    /// Runs the plan with these values of its variables.
-    pub fn run_at(
-        &self,
-        settings: &Settings,
-        interrupt: &dyn Interrupt,
-        variables: &[f64],
-    ) -> Result<TimeCourse> {
-        let mut point = OnePoint::at(variables);
-        match settings.engine {
-            None => return crate::native::run_once(self, settings, interrupt, point),
-            Some(_) => self.run_points(settings, interrupt, &mut point)?,
-        }
-        point.into_outcome()
     }
 }

@@ -9,14 +9,15 @@ mod dose_variables;
 mod fitted;
 mod formula;
 mod influence;
+mod observed;
 mod outline;
 mod output;
 mod regimen;
+mod running;
 mod variables;
 
 use std::sync::Arc;
 
-use kinetra_expr::Ast;
 use kinetra_model::Target;
 use kinetra_units::Unit;
 
@@ -30,16 +31,10 @@ pub(crate) use regimen::Regimen;
 pub use variables::Variable;
 
 use crate::definition::{Output, Presimulation, Quantity, Simulation};
-use crate::error::{Error, Result};
-use crate::foreign;
+use crate::error::{Error, ErrorKind, Result};
 use crate::handover::Handover;
-use crate::interrupt::Interrupt;
 use crate::model::Model;
-use crate::native;
-use crate::points::Points;
-use crate::recording::{Column, Recording};
-use crate::settings::Settings;
-use crate::time_course::TimeCourse;
+use crate::recording::Recording;
 use clock::Clock;
 use formula::VariableNamed;
 
@@ -167,11 +162,6 @@ impl Plan {
         self.clock.resolution()
     }
 
-    /// Runs the plan. The result depends on nothing but the plan and the settings.
-    pub fn run(&self, settings: &Settings, interrupt: &dyn Interrupt) -> Result<TimeCourse> {
-        self.run_at(settings, interrupt, &[])
-    }
-
     /// Whether a run must remember how it was initialized.
     pub(crate) fn reads_initial_values(&self) -> bool {
         let reads_them = |entry: &(Target, Amount)| entry.1.selections().iter().any(|it| it.is_initial());
@@ -181,10 +171,7 @@ impl Plan {
 
     /// The error of a run that fails at `time`.
     pub(crate) fn failure_at(&self, time: f64, cause: impl std::fmt::Display) -> Error {
-        Error::new(
-            crate::ErrorKind::Integration,
-            format!("at the time {}: {cause}", self.clock.describe(time)),
-        )
+        Error::new(ErrorKind::Integration, format!("at the time {}: {cause}", self.clock.describe(time)))
     }
 }
 
@@ -212,47 +199,5 @@ impl Plan {
     /// The times that a result reports, unless they are the steps of the integrator.
     pub fn output_times(&self) -> Option<Vec<f64>> {
         Some(self.schedule.as_ref()?.rows.iter().map(|row| row.reported).collect())
-    }
-
-    /// Replaces the recorded columns by formulas over selections, each with its name and unit.
-    pub fn record(&mut self, columns: &[(String, Ast, Option<Unit>)]) -> Result<()> {
-        let column = |(name, ast, unit): &(String, Ast, Option<Unit>)| {
-            Ok((name.clone(), unit.clone(), Column::new(ast, &self.model)?))
-        };
-        self.recording = Arc::new(columns.iter().map(column).collect::<Result<_>>()?);
-        Ok(())
-    }
-
-    /// Drops all output rows, for a run of which only the observer's findings are wanted.
-    pub fn without_rows(&mut self) {
-        self.schedule = Some(Schedule { rows: Vec::new(), grid_resolution: None });
-        self.recording = Arc::new(std::iter::empty().collect());
-    }
-
-    /// Sets the formulas that the observer of a point is shown.
-    pub fn observe(&mut self, formulas: &[Ast]) -> Result<()> {
-        let column = |ast| Ok((String::new(), None, Column::new(ast, &self.model)?));
-        self.observed = Some(Arc::new(formulas.iter().map(column).collect::<Result<_>>()?));
-        Ok(())
-    }
-
-    /// Runs `points` on this thread, in SIMD lanes. Each has the bits that it would have alone. Only an
-    /// interrupt, a bad setting or a refusal is an error here;
-    /// a point that fails is finished with its own.
-    pub fn run_points(
-        &self,
-        settings: &Settings,
-        interrupt: &dyn Interrupt,
-        points: &mut dyn Points,
-    ) -> Result<()> {
-        match &settings.engine {
-            Some(opener) => foreign::run_points(&**opener, self, settings, interrupt, points),
-            None => native::run_points(self, settings, interrupt, points),
-        }
-    }
-
-    /// Refuses what the engine of `settings` cannot do of this plan, without running it.
-    pub fn check_engine(&self, settings: &Settings) -> Result<()> {
-        settings.engine.as_ref().map_or(Ok(()), |opener| foreign::check(&**opener, self, settings))
     }
 }

@@ -8,8 +8,8 @@ use kinetra_solve::Quintic;
 use crate::chebyshev::{self, NODES, TEST_POINT};
 use crate::native::readout::{Readout, Readouts};
 use crate::native::run::Run;
+use crate::observer::Observer;
 use crate::plan::Plan;
-use crate::points::Observer;
 use crate::recording::Recording;
 
 /// How often a stretch is halved for a formula of the time. That places a jump, and bounds the work on noise.

@@ -50,10 +50,7 @@ pub(in crate::native) struct Networks(Mutex<Vec<Arc<Network>>>);
 
 impl Networks {
     pub(super) fn of(plan: &Plan) -> Result<Arc<Network>> {
-        let infusions = plan.dosages.iter().filter(|dosage| dosage.duration.is_some());
-        let mut infused: Vec<usize> = infusions.map(|dosage| dosage.target.symbol).collect();
-        infused.sort_unstable();
-        infused.dedup();
+        let infused = plan.infused_symbols();
         let mut known = plan.model.compiled().networks.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(network) = known.iter().find(|network| network.infused == infused) {
             return Ok(network.clone());
