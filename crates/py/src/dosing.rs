@@ -75,7 +75,7 @@ impl PeriodicSteadyState {
         max_cycles: usize,
         accumulating: Vec<String>,
     ) -> PyResult<Self> {
-        let mut periodic = kinetra::PeriodicSteadyState::of(doses.into_iter().map(|dose| dose.0));
+        let mut periodic = kinetra::PeriodicSteadyState::new(doses.into_iter().map(|dose| dose.0));
         periodic.preinit_changes = convert_values(preinit_changes);
         (periodic.absolute_tolerance, periodic.relative_tolerance) = tolerances;
         (periodic.max_cycles, periodic.accumulating) = (max_cycles, accumulating);

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use kinetra_sbml::ReadError;
+use kinetra_units::UnitError;
 
 /// What went wrong, for callers that treat the causes differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +52,12 @@ impl Error {
     #[must_use]
     pub fn within(self, place: impl fmt::Display) -> Self {
         Self::new(self.kind, format!("{place}: {}", self.message))
+    }
+}
+
+impl From<UnitError> for Error {
+    fn from(error: UnitError) -> Self {
+        Error::definition(error.to_string())
     }
 }
 

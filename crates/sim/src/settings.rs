@@ -45,6 +45,7 @@ impl Method {
     }
 
     /// Its name in the literature, for reports.
+    #[doc(hidden)]
     pub fn integrator(self) -> &'static str {
         match self {
             Method::Auto => "Radau IIA, Rodas5P or NDF",
@@ -85,7 +86,7 @@ impl fmt::Display for Method {
     }
 }
 
-/// The settings of a run. Times are in the model's unit.
+/// The settings of a run. Start from [`Settings::default`] and assign to the fields. Times are in the model's unit.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
@@ -93,7 +94,7 @@ pub struct Settings {
     pub method: Method,
     /// Decides the course of a stochastic run, and the order of simultaneous events of equal priority.
     pub seed: u64,
-    /// The error that a step may make, relative to each state.
+    /// The error that a step may make, relative to each state; `1e-10` by default.
     pub relative_tolerance: f64,
     /// The error that a step may make in a state near 0.
     pub absolute_tolerance: AbsoluteTolerance,
@@ -105,7 +106,7 @@ pub struct Settings {
     pub maximum_time_step: Option<f64>,
     /// A run fails that needs more steps from one output time or jump to the next.
     pub maximum_num_steps: Option<u64>,
-    /// From 1 to 5.
+    /// The highest order of [`Method::Bdf`], from 1 to 5. Below 5, [`Method::Auto`] chooses that method.
     pub maximum_bdf_order: usize,
     /// When to integrate the reduced model in place of the full one.
     pub reduced: Reduced,

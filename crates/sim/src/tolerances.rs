@@ -9,6 +9,8 @@ use crate::model::Model;
 use crate::suggestion::nearest;
 
 /// Absolute tolerances by the kind of a state, and for single states.
+///
+/// `AbsoluteTolerance::from(1e-8)` gives one value to all kinds. The default is `1e-10`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct AbsoluteTolerance {
@@ -55,10 +57,12 @@ impl AbsoluteTolerance {
 /// Which tolerance of an [`AbsoluteTolerance`] a state gets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum StateKind {
+    /// A species that math reads as an amount.
     Amount,
+    /// A species that math reads as a concentration.
     Concentration,
+    /// A compartment, a parameter or a stoichiometry.
     Other,
 }
 

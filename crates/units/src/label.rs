@@ -9,6 +9,7 @@ use crate::unit::{Term, Unit};
 impl Unit {
     /// This unit times a positive, finite factor, under its usual name: 60 `s` is `min` and 0.001 `mol`
     /// is `mmol`.
+    #[doc(hidden)]
     pub fn scaled(&self, factor: f64) -> Unit {
         let unit = Unit::product(self.coefficient * Scale::recognize(factor), self.terms.iter().copied());
         unit.with_coefficient_in_prefix()

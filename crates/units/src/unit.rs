@@ -48,6 +48,7 @@ impl Unit {
 
     /// A unit that another library has resolved. Rounding noise in the factor is removed. The label is
     /// used if [`Unit::parse`] reads it as the same unit; otherwise one is made of SI units.
+    #[doc(hidden)]
     pub fn from_parts(factor_to_si: f64, exponents: [f64; 8], label: &str) -> Unit {
         let terms =
             SI_BASE_UNITS.iter().zip(exponents).filter_map(|(name, power)| Term::look_up(name, power));
@@ -79,6 +80,7 @@ impl Unit {
     }
 
     /// This unit raised to a power.
+    #[must_use]
     pub fn powf(&self, exponent: f64) -> Unit {
         let terms = self.terms.iter().map(|term| Term { exponent: term.exponent * exponent, ..*term });
         Unit::product(self.coefficient.powf(exponent), terms)
@@ -94,6 +96,7 @@ impl Unit {
     }
 
     /// The exponents of metre, kilogram, second, ampere, kelvin, mole, candela and item.
+    #[doc(hidden)]
     pub fn exponents(&self) -> [f64; 8] {
         let mut exponents = [0.0; 8];
         for term in &self.terms {
@@ -132,6 +135,7 @@ impl Unit {
     }
 
     /// Converts each of `values` as [`Unit::convert`] does; `None` if they stay as they are.
+    #[doc(hidden)]
     pub fn convert_all(&self, values: &[f64], to: &Unit) -> Result<Option<Vec<f64>>, UnitError> {
         Ok(self.ratio_to(to)?.map(|ratio| values.iter().map(|&value| ratio.apply(value)).collect()))
     }

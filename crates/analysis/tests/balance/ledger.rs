@@ -99,7 +99,7 @@ fn a_presimulation_is_not_in_the_books() {
     assert!((rested.initial - 2.0).abs() < 1e-5);
 
     // The last infusion of the presimulation runs on for half a unit of time.
-    let regimen = PeriodicSteadyState::of([Dose::new("A", 3.0).over(1.5).repeated(1.0, 1)]);
+    let regimen = PeriodicSteadyState::new([Dose::new("A", 3.0).over(1.5).repeated(1.0, 1)]);
     let simulation = Simulation::new(1.0).with_presimulation(regimen).with_times([1.0]);
     let periodic = audit("A = 0; A' = -A", &simulation, sum_of("A").with_outflow("A"));
     assert_ledger(&periodic, &[]);

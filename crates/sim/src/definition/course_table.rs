@@ -56,6 +56,7 @@ impl CourseTable {
     }
 
     /// With one more column. Its unit may also stand in the heading, as in `time (h)`.
+    #[must_use]
     pub fn with_column(mut self, heading: &str, values: Vec<f64>, unit: Option<Unit>) -> Self {
         let (name, stated) = split_heading(heading);
         let refuse = |cause| Error::definition(format!("the column `{heading}`: {cause}"));
@@ -80,6 +81,7 @@ impl CourseTable {
     }
 
     /// The name of the column of times: `time` in any case, or else `t`.
+    #[doc(hidden)]
     pub fn time_name(&self) -> Option<&str> {
         let exact = self.names().find(|name| *name == "time");
         exact

@@ -15,7 +15,7 @@ const ID_NAMES: [&str; 7] = ["ID", "SUBJECT", "SUBJID", "USUBJID", "PATIENT", "N
 /// What a spreadsheet has below its subjects.
 const SUMMARIES: [&str; 8] = ["TOTAL", "SUM", "MEAN", "AVERAGE", "MEDIAN", "SD", "MIN", "MAX"];
 
-/// How to read a [`Population`].
+/// How to read a [`Population`]. Start from the default and assign to the fields.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct PopulationFormat {

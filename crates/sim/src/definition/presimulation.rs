@@ -91,8 +91,8 @@ pub struct PeriodicSteadyState {
 }
 
 impl PeriodicSteadyState {
-    /// The steady state of `doses`.
-    pub fn of(doses: impl IntoIterator<Item = Dose>) -> Self {
+    /// The steady state of `doses`, with the default tolerances.
+    pub fn new(doses: impl IntoIterator<Item = Dose>) -> Self {
         Self { doses: doses.into_iter().collect(), ..Self::default() }
     }
 

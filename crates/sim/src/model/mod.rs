@@ -25,7 +25,7 @@ use crate::recording::Recording;
 use crate::rules::Rules;
 use crate::tolerances::{Contents, contents};
 
-/// An SBML model, ready to run. A clone is cheap and shares the compiled code; so may threads.
+/// An SBML model, ready to run. A clone is cheap and shares the compiled code, also between threads.
 #[derive(Clone)]
 pub struct Model {
     compiled: Arc<Compiled>,

@@ -47,9 +47,7 @@ impl Clock {
     pub fn convert(&self, time: &Quantity) -> Result<f64> {
         let converted = match (time.unit.as_ref().or(self.written_unit.as_ref()), &self.model_unit) {
             (None, _) => time.value,
-            (Some(from), Some(to)) => {
-                from.convert(time.value, to).map_err(|error| Error::definition(error.to_string()))?
-            }
+            (Some(from), Some(to)) => from.convert(time.value, to)?,
             (Some(from), None) => {
                 let remedy = "write the times as bare numbers, or declare `timeUnits` in the model";
                 return Err(Error::definition(format!(

@@ -137,11 +137,6 @@ impl Plan {
         Ok(self)
     }
 
-    /// Whether the output times are known in advance, and not the steps of the integrator.
-    pub fn is_gridded(&self) -> bool {
-        self.schedule.is_some()
-    }
-
     /// The selections that a run records.
     pub fn columns(&self) -> &[String] {
         &self.recording.names
@@ -150,16 +145,6 @@ impl Plan {
     /// The unit of each column, if the model declares it.
     pub fn units(&self) -> &[Option<Unit>] {
         &self.recording.units
-    }
-
-    /// The times of the changes and of the starts of doses, as a result reports them.
-    pub fn change_times(&self) -> Vec<f64> {
-        self.instants.iter().map(|instant| instant.time + self.clock.shift).collect()
-    }
-
-    /// Output times that are closer than this are one.
-    pub fn time_resolution(&self) -> f64 {
-        self.clock.resolution()
     }
 
     /// Whether a run must remember how it was initialized.
@@ -175,7 +160,7 @@ impl Plan {
     }
 }
 
-/// For scans and observables.
+/// For the other crates.
 #[doc(hidden)]
 impl Plan {
     pub fn model(&self) -> &Model {
@@ -189,6 +174,21 @@ impl Plan {
 
     pub fn time_shift(&self) -> f64 {
         self.clock.shift
+    }
+
+    /// Whether the output times are known in advance, and not the steps of the integrator.
+    pub fn is_gridded(&self) -> bool {
+        self.schedule.is_some()
+    }
+
+    /// The times of the changes and of the starts of doses, as a result reports them.
+    pub fn change_times(&self) -> Vec<f64> {
+        self.instants.iter().map(|instant| instant.time + self.clock.shift).collect()
+    }
+
+    /// Output times that are closer than this are one.
+    pub fn time_resolution(&self) -> f64 {
+        self.clock.resolution()
     }
 
     /// `time` in the model's unit. A bare number is in the simulation's `time_unit`.

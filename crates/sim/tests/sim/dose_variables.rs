@@ -94,7 +94,7 @@ fn the_doses_of_a_periodic_steady_state_are_scanned_too() {
     let after = |amount| {
         plan_of(
             Simulation::new(24.0)
-                .with_presimulation(PeriodicSteadyState::of([oral(amount).repeated(12.0, 1)])),
+                .with_presimulation(PeriodicSteadyState::new([oral(amount).repeated(12.0, 1)])),
         )
     };
     let mut plan = after("100 mg");

@@ -23,7 +23,7 @@ fn after(regimen: PeriodicSteadyState) -> Simulation {
 }
 
 fn limited(dose: Dose, max_cycles: usize) -> PeriodicSteadyState {
-    let mut regimen = PeriodicSteadyState::of([dose]);
+    let mut regimen = PeriodicSteadyState::new([dose]);
     regimen.max_cycles = max_cycles;
     regimen
 }
@@ -55,7 +55,7 @@ fn by_default_the_regimen_is_the_repeated_doses_that_the_run_begins_with() {
 
 #[test]
 fn several_doses_repeat_with_their_common_period() {
-    let regimen = PeriodicSteadyState::of([every(8.0).at(-3.0), every(12.0).at(28.0)]);
+    let regimen = PeriodicSteadyState::new([every(8.0).at(-3.0), every(12.0).at(28.0)]);
     check(&body(0.1), &after(regimen), &[("A", &[plateau(0.1, 8.0, 3.0) + plateau(0.1, 12.0, 8.0)])]);
 }
 
@@ -72,7 +72,7 @@ fn infusions_that_outlast_the_period_carry_on_into_the_run() {
 fn a_delayed_event_carries_on_into_the_run() {
     let events = "at d > 0: d = 0; at d > 0 after 50: n = 1; at n > 0: A = A + 10 & n = 0";
     let lagged = format!("{}; d = 0; n = 0; {events}", body(0.1));
-    let regimen = PeriodicSteadyState::of([Dose::new("d", 1.0).repeated(12.0, 1)]);
+    let regimen = PeriodicSteadyState::new([Dose::new("d", 1.0).repeated(12.0, 1)]);
     let simulation = Simulation::new(15.0).with_presimulation(regimen).with_times([0.0, 15.0]);
     check(&lagged, &simulation, &[("A", &[plateau(0.1, 12.0, 10.0), plateau(0.1, 12.0, 1.0)])]);
 }
@@ -90,7 +90,7 @@ fn a_slow_compartment_does_not_pass_for_one_that_accumulates() {
 #[test]
 fn what_only_accumulates_starts_anew_and_what_only_follows_does_not() {
     let text = format!("{}; auc = 0; auc' = urine; copy = 0; copy' = -0.1 * A", body(0.1));
-    let regimen = PeriodicSteadyState::of([every(12.0), Dose::new("copy", 10.0).repeated(12.0, 1)]);
+    let regimen = PeriodicSteadyState::new([every(12.0), Dose::new("copy", 10.0).repeated(12.0, 1)]);
     check(&text, &after(regimen), &[("auc", &[0.0]), ("copy", &[plateau(0.1, 12.0, 12.0)])]);
 }
 
@@ -118,13 +118,13 @@ fn loose_integration_still_settles() {
     let mut settings = Settings::default();
     settings.relative_tolerance = 1e-5;
     let course =
-        try_run(&model(&body(0.01)), &after(PeriodicSteadyState::of([every(12.0)])), &settings).unwrap();
+        try_run(&model(&body(0.01)), &after(PeriodicSteadyState::new([every(12.0)])), &settings).unwrap();
     assert!((course.column("A").unwrap()[0] / plateau(0.01, 12.0, 12.0) - 1.0).abs() < 1e-3);
 }
 
 #[test]
 fn a_regimen_without_a_cycle_is_refused() {
-    let of = |doses: &[Dose]| after(PeriodicSteadyState::of(doses.to_vec()));
+    let of = |doses: &[Dose]| after(PeriodicSteadyState::new(doses.to_vec()));
     check_failure(&body(1.0), &of(&[]), &["there is no regimen"]);
     check_failure(&body(1.0), &of(&[Dose::new("A", 1.0)]), &["needs `every`"]);
     check_failure(&body(1.0), &of(&[every(1.0), every(2_f64.sqrt())]), &["no common period"]);

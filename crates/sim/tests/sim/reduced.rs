@@ -116,7 +116,7 @@ fn both_models_agree_after_a_presimulation() {
     let kicked = simulation.clone().with_change(Change::at(0.0).set("k", 3.0));
     check_against_full(PAIR, &kicked.with_presimulation(SteadyState::default()));
     let cleared = format!("{PAIR}; amount D in V = 0; amount U in V = 0; D -> U @ D; A -> B @ D * A");
-    let regimen = PeriodicSteadyState::of([Dose::new("D", 1.0).over(0.5).repeated(2.0, 1)]);
+    let regimen = PeriodicSteadyState::new([Dose::new("D", 1.0).over(0.5).repeated(2.0, 1)]);
     check_against_full(&cleared, &simulation.with_presimulation(regimen));
 }
 

@@ -18,7 +18,7 @@ use super::text_file::{decode, read_bytes};
 use crate::{Error, Result};
 
 /// How to read a table with the columns ID, TIME, AMT, RATE, DUR, II, ADDL, SS, CMT and EVID, of which only
-/// TIME and AMT are required.
+/// TIME and AMT are required. Start from the default and assign to the fields.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct NonmemFormat {

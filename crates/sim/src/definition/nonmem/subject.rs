@@ -88,7 +88,7 @@ fn simulation(records: &[Record], open_end: f64, interpreter: &mut Interpreter) 
         if has_early_sample { LEAD * (end - first.time).max(end.abs()).max(first.time.abs()) } else { 0.0 };
     let mut simulation = Simulation::new(end).with_start(first.time - lead);
     simulation.doses = doses.into_iter().filter_map(|dose| until(end, dose)).collect();
-    simulation.presimulation = regimen.map(|dose| PeriodicSteadyState::of([dose]).into());
+    simulation.presimulation = regimen.map(|dose| PeriodicSteadyState::new([dose]).into());
     times.dedup();
     if !times.is_empty() {
         simulation.output = Output::Times(times.into_iter().map(Into::into).collect());

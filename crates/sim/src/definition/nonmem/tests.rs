@@ -160,7 +160,7 @@ fn a_steady_state_dose_becomes_the_presimulation() {
     let simulation = only(&gut(), "TIME,AMT,RATE,DUR,II,ADDL,SS\n48,10,-2,2,12,1,1\n72,.,.,.,.,.,.");
     let dose = Dose::new("gut", 10.0).at(48.0).over(2.0);
     assert_eq!(simulation.doses, [dose.clone().repeated(12.0, 2)]);
-    assert_eq!(simulation.presimulation, Some(PeriodicSteadyState::of([dose.repeated(12.0, 1)]).into()));
+    assert_eq!(simulation.presimulation, Some(PeriodicSteadyState::new([dose.repeated(12.0, 1)]).into()));
 }
 
 #[test]
