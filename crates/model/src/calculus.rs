@@ -1,4 +1,7 @@
 //! The derivative in time of any expression, split by the reactions and rules that it is due to.
+//!
+//! This serves the audit of balances, in which equal terms must cancel. So unlike `implicit`, which gives the rate
+//! as one number, it keeps the terms apart and eliminates algebraic states without a choice of pivots at run time.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -200,7 +203,7 @@ impl<'a> Calculus<'a> {
 
     fn gradients(&mut self, nodes: &[Node]) -> Vec<Partials> {
         let graph = self.graph();
-        let gradients = graph.gradients(nodes, Variation::TIME | Variation::STATE | Variation::PAST);
+        let gradients = graph.gradients(nodes, Variation::ANY);
         let counts = |&(_, partial): &(usize, Node)| graph.as_number(partial) != Some(0.0);
         gradients.into_iter().map(|gradient| gradient.into_iter().filter(counts).collect()).collect()
     }

@@ -1,6 +1,6 @@
 //! The equations that hold during a run.
 
-use kinetra_expr::{Binary, Graph, Node, Term, Variation};
+use kinetra_expr::{Binary, Gradient, Graph, Node, Term, Variation};
 use kinetra_sbml::Position;
 use rustc_hash::FxHashMap;
 
@@ -146,17 +146,21 @@ impl Equations {
     /// state or of a delayed value is `None`.
     pub fn time_derivatives(&mut self, nodes: &[Node], layout: &Layout) -> Vec<Option<Node>> {
         let differential = layout.time..layout.states.start + layout.differential;
-        let gradients = self.graph.gradients(nodes, Variation::TIME | Variation::STATE | Variation::PAST);
-        let velocity = |graph: &mut Graph, slot: usize| match slot.checked_sub(layout.states.start) {
-            Some(state) => self.rates[state],
-            None => graph.number(1.0),
-        };
+        let gradients = self.graph.gradients(nodes, Variation::ANY);
         let is_known =
             |gradient: &[(usize, Node)]| gradient.iter().all(|(slot, _)| differential.contains(slot));
         gradients
             .iter()
-            .map(|gradient| is_known(gradient).then(|| self.graph.along(gradient, velocity)))
+            .map(|gradient| is_known(gradient).then(|| self.along_solution(gradient, layout)))
             .collect()
+    }
+
+    /// The derivative in time of what has `gradient` by the time and by differential states.
+    pub(crate) fn along_solution(&mut self, gradient: &Gradient, layout: &Layout) -> Node {
+        self.graph.along(gradient, |graph, slot| match slot.checked_sub(layout.states.start) {
+            Some(state) => self.rates[state],
+            None => graph.number(1.0),
+        })
     }
 
     /// Replaces the expressions of `parts` by what `transform` makes of them.

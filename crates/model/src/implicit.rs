@@ -29,7 +29,7 @@ impl Equations {
     pub fn implicit_time_derivatives(&mut self, nodes: &[Node], layout: &Layout) -> Vec<Option<Node>> {
         let rows = self.differentiated_constraints(layout);
         let solved = solve(&mut self.graph, rows).unwrap_or_default();
-        let gradients = self.graph.gradients(nodes, Variation::TIME | Variation::STATE | Variation::PAST);
+        let gradients = self.graph.gradients(nodes, Variation::ANY);
         gradients.into_iter().map(|it| self.split(it, layout).evaluate(&mut self.graph, &solved)).collect()
     }
 
@@ -37,7 +37,7 @@ impl Equations {
     fn differentiated_constraints(&mut self, layout: &Layout) -> Vec<Row> {
         let fast = self.slow_and_fast.iter().map(|&[_, fast]| fast);
         let nodes: Vec<Node> = fast.chain(self.rates[layout.differential..].iter().copied()).collect();
-        let gradients = self.graph.gradients(&nodes, Variation::TIME | Variation::STATE | Variation::PAST);
+        let gradients = self.graph.gradients(&nodes, Variation::ANY);
         let mut rows: Vec<Row> = gradients.into_iter().map(|gradient| self.split(gradient, layout)).collect();
         for (total, (row, &[slow, _])) in rows.iter_mut().zip(&self.slow_and_fast).enumerate() {
             row.constant = row.constant.map(|constant| self.graph.add(constant, slow));
@@ -53,13 +53,9 @@ impl Equations {
             slot < layout.states.end && self.graph.as_number(partial) != Some(0.0)
         });
         let unknown = gradient.split_off(gradient.partition_point(|&(slot, _)| slot < layout.totals.start));
-        let velocity = |graph: &mut Graph, slot: usize| match slot.checked_sub(layout.states.start) {
-            Some(state) => self.rates[state],
-            None => graph.number(1.0),
-        };
         Row {
             coefficients: unknown.into_iter().map(|(slot, it)| (slot - layout.totals.start, it)).collect(),
-            constant: (!is_delayed).then(|| self.graph.along(&gradient, velocity)),
+            constant: (!is_delayed).then(|| self.along_solution(&gradient, layout)),
         }
     }
 }

@@ -166,8 +166,7 @@ impl Phase for AtStart<'_> {
     }
 
     fn input(&mut self, graph: &mut Graph, leaf: Leaf) -> Node {
-        let slot_of =
-            |symbol: usize| self.symbols[symbol].slot.expect("only stored symbols have these leaves");
+        let slot_of = |symbol| self.symbols.slot_of(symbol);
         match leaf {
             Leaf::Slot(symbol) => graph.input(slot_of(symbol), Variation::NONE),
             Leaf::GivenForm(symbol) => graph.input(self.layout.states.end + slot_of(symbol), Variation::NONE),

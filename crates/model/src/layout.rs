@@ -100,6 +100,11 @@ impl Layout {
         self.modes.end
     }
 
+    /// The slots of the states that have no differential equation.
+    pub fn algebraic(&self) -> Range<usize> {
+        self.states.start + self.differential..self.states.end
+    }
+
     /// The symbol in `slot`. A total counts as its species.
     pub fn symbol_at(&self, slot: usize) -> Option<usize> {
         self.symbols.get(slot).copied().flatten()

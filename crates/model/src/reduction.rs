@@ -36,7 +36,7 @@ impl Reduction {
     /// Leaves out the moieties that cannot be reduced: those with a species of a fast reaction, which has totals
     /// of its own, and those with a dependent species whose past a delay reads.
     pub fn new(conservation: &Conservation, symbols: &Symbols, equations: &Equations) -> Self {
-        let slot_of = |symbol: usize| symbols[symbol].slot.expect("moieties consist of states");
+        let slot_of = |symbol: usize| symbols.slot_of(symbol);
         let is_delayed = |symbol| equations.lookups.iter().any(|lookup| lookup.slot == slot_of(symbol));
         let is_slow =
             |moiety: &Moiety| moiety.terms.iter().all(|term| symbols[term.0].role == Role::Reacting);

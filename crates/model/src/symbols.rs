@@ -37,6 +37,13 @@ pub struct Target {
     pub form: Form,
 }
 
+impl Target {
+    /// The amount of a species, or the value of any other symbol.
+    pub fn extensive(symbol: usize) -> Self {
+        Self { symbol, form: Form::Extensive }
+    }
+}
+
 /// Something with an id and a value.
 #[derive(Clone, Debug)]
 pub struct Symbol {
@@ -207,6 +214,11 @@ impl Symbols {
             position,
             format!("`{id}` must be the id of a {kind} here; correct the reference"),
         ))
+    }
+
+    /// The slot of a symbol that is known to be stored, such as a state or the target of an assignment.
+    pub fn slot_of(&self, symbol: usize) -> usize {
+        self[symbol].slot.expect("no formula gives this symbol")
     }
 
     /// The unit of `target`, if all that it derives from is declared.

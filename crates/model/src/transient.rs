@@ -32,8 +32,7 @@ impl Phase for Transient<'_> {
     }
 
     fn input(&mut self, graph: &mut Graph, leaf: Leaf) -> Node {
-        let slot_of =
-            |symbol: usize| self.symbols[symbol].slot.expect("only stored symbols have these leaves");
+        let slot_of = |symbol| self.symbols.slot_of(symbol);
         let slot = match leaf {
             Leaf::Slot(symbol) => slot_of(symbol),
             Leaf::Inflow(symbol) => self.layout.inflow_into(slot_of(symbol)),

@@ -15,14 +15,14 @@ use crate::selection::{Reading, Selection, name_of};
 #[doc(hidden)]
 impl Model {
     pub fn calculus(&self) -> Calculus<'_> {
-        Calculus::new(self.structure(), &self.compiled().code.equations)
+        Calculus::new(self.structure(), self.equations())
     }
 
     /// The selection of the extensive value of `id`.
     pub fn amount_selection(&self, id: &str) -> Result<String> {
         let symbols = self.symbols();
         let target = match symbols.find(id) {
-            Some(symbol) => Target { symbol, form: Form::Extensive },
+            Some(symbol) => Target::extensive(symbol),
             None if let Selection::Value(target) = self.select(id)? => {
                 let own = &symbols[target.symbol].id;
                 return Err(Error::definition(format!("a balance counts amounts; write `{own}` for `{id}`")));

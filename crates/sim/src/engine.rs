@@ -115,6 +115,11 @@ pub(crate) trait Differentiating {
     }
 }
 
+/// The amount of a species, or the value of any other symbol.
+pub(crate) fn extensive_value(symbol: usize, engine: &mut impl Engine) -> f64 {
+    engine.value(Selection::Value(Target::extensive(symbol)))
+}
+
 /// The value of `target` with its tangent.
 pub(crate) fn dual_of(target: Target, engine: &mut impl Engine) -> Dual {
     Dual { value: engine.value(Selection::Value(target)), tangent: engine.tangent(Selection::Value(target)) }

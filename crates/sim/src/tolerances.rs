@@ -109,7 +109,7 @@ pub(crate) struct Contents {
 
 /// The contents of each compartment, and a warning for each size that is a stand-in.
 pub(crate) fn contents(model: &Structure, loaded: impl Fn(Target) -> f64) -> (Vec<Contents>, Vec<String>) {
-    let (symbols, value) = (&model.symbols, |symbol| loaded(Target { symbol, form: Form::Extensive }));
+    let (symbols, value) = (&model.symbols, |symbol| loaded(Target::extensive(symbol)));
     let compartments = 0..symbols.iter().take_while(|symbol| symbol.kind == Kind::Compartment).count();
     let mut contents: Vec<_> =
         compartments.map(|it| Contents { size: value(it), largest_amount: 0.0 }).collect();

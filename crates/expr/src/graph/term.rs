@@ -144,6 +144,8 @@ impl Variation {
     pub const STATE: Self = Self(2);
     /// Reads a value of the past.
     pub const PAST: Self = Self(4);
+    /// All three.
+    pub const ANY: Self = Self(7);
 
     /// Whether the two sets have a member in common.
     pub fn intersects(self, other: Self) -> bool {

@@ -143,8 +143,7 @@ impl Equations {
         let sides = is_reversible.then(|| Sides::new(self, &symbols[reaction], flows));
         let (graph, law) = (&mut self.graph, self.values[reaction]);
         let jump = |(flow, particles): (&Flow, &f64)| {
-            let (slot, weight) =
-                (symbols[flow.species].slot.expect("a reacting species is stored"), flow.weight(graph));
+            let (slot, weight) = (symbols.slot_of(flow.species), flow.weight(graph));
             (slot - layout.states.start, graph.with_number(Binary::Mul, weight, particles / scales.firings))
         };
         let jumps: Vec<_> = flows.iter().zip(&scales.particles).map(jump).collect();

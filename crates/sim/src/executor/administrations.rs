@@ -1,13 +1,10 @@
 //! Tells the observer what the dosed targets are really given.
 
-use kinetra_model::{Form, Target};
-
 use super::Executor;
-use crate::engine::Engine;
+use crate::engine::{Engine, extensive_value};
 use crate::error::Result;
 use crate::observer::{Administration, Agent};
 use crate::plan::Plan;
-use crate::selection::Selection;
 
 /// An event that resizes a compartment may move an amount by this share.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
@@ -29,7 +26,11 @@ impl Executor<'_> {
         let changed = || first.iter().flat_map(|instant| &instant.values).map(|value| value.0.symbol);
         for &symbol in plan.dosed.iter().filter(|_| is_fresh(plan, now)) {
             if !changed().any(|changed| changed == symbol) {
-                self.tell(now, symbol, Administration::Set { before: 0.0, after: amount(symbol, engine) });
+                self.tell(
+                    now,
+                    symbol,
+                    Administration::Set { before: 0.0, after: extensive_value(symbol, engine) },
+                );
             }
         }
     }
@@ -38,8 +39,9 @@ impl Executor<'_> {
     pub(super) fn change(&mut self, engine: &mut impl Engine) -> Result<()> {
         let (plan, now) = (self.plan, engine.time());
         let is_changed = |symbol: &&usize| self.assignments.iter().any(|value| value.0.symbol == **symbol);
-        let before =
-            |&symbol: &usize| (symbol, if is_fresh(plan, now) { 0.0 } else { amount(symbol, engine) });
+        let before = |&symbol: &usize| {
+            (symbol, if is_fresh(plan, now) { 0.0 } else { extensive_value(symbol, engine) })
+        };
         let before: Vec<_> = plan.dosed.iter().filter(is_changed).map(before).collect();
         self.assign(Agent::Change, engine)?;
         self.tell_differences(before, engine);
@@ -49,7 +51,7 @@ impl Executor<'_> {
     /// Fires the events that are due, and says whether there were any.
     pub(super) fn fire(&mut self, engine: &mut impl Engine) -> Result<bool> {
         let watched = self.plan.dosed.iter().filter(|_| self.events.may_assign());
-        let before: Vec<_> = watched.map(|&symbol| (symbol, amount(symbol, engine))).collect();
+        let before: Vec<_> = watched.map(|&symbol| (symbol, extensive_value(symbol, engine))).collect();
         let has_fired = self.execute_events(engine)?;
         if has_fired {
             self.tell_differences(before, engine);
@@ -59,7 +61,7 @@ impl Executor<'_> {
 
     fn tell_differences(&mut self, before: Vec<(usize, f64)>, engine: &mut impl Engine) {
         for (symbol, before) in before {
-            let after = amount(symbol, engine);
+            let after = extensive_value(symbol, engine);
             if (after - before).abs() > ROUNDING * before.abs() {
                 self.tell(engine.time(), symbol, Administration::Set { before, after });
             }
@@ -69,9 +71,5 @@ impl Executor<'_> {
 
 /// Whether nothing has happened to the model since its initialization.
 fn is_fresh(plan: &Plan, now: f64) -> bool {
-    now == plan.clock.start && plan.steady_state.is_none() && plan.regimen.is_none()
-}
-
-fn amount(symbol: usize, engine: &mut impl Engine) -> f64 {
-    engine.value(Selection::Value(Target { symbol, form: Form::Extensive }))
+    now == plan.clock.start && !plan.starts_settled()
 }

@@ -4,13 +4,12 @@
 //! the changes over two windows of cycles are continued as a geometric series, which estimates how far a
 //! value still has to go. The windows grow with the run, which keeps those changes above the integration error.
 
-use kinetra_model::{Form, Target};
+use kinetra_model::Target;
 
-use super::steady_state::list_unsettled;
-use crate::engine::{Engine, Kept, end_of_instant};
+use super::steady_state::{list_unsettled, tested_size};
+use crate::engine::{Engine, Kept, end_of_instant, extensive_value};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::{Plan, Regimen};
-use crate::selection::Selection;
 
 /// A window doubles when the run is this many windows long.
 const WINDOWS_PER_RUN: usize = 16;
@@ -35,7 +34,7 @@ struct Trough {
 
 impl Trough {
     fn new(symbol: usize, engine: &mut impl Engine) -> Self {
-        let value = engine.value(Selection::Value(extensive(symbol)));
+        let value = extensive_value(symbol, engine);
         Self {
             symbol,
             value,
@@ -48,7 +47,7 @@ impl Trough {
     }
 
     fn end_cycle(&mut self, engine: &mut impl Engine) {
-        let value = engine.value(Selection::Value(extensive(self.symbol)));
+        let value = extensive_value(self.symbol, engine);
         (self.value, self.cycle_change) = (value, value - self.value);
     }
 
@@ -72,10 +71,6 @@ impl Trough {
         self.window_change = if is_merged { self.window_change + change } else { change };
         self.window_value = self.value;
     }
-}
-
-fn extensive(symbol: usize) -> Target {
-    Target { symbol, form: Form::Extensive }
 }
 
 pub(super) struct Cycles<'p> {
@@ -154,8 +149,7 @@ impl<'p> Cycles<'p> {
         let Regimen { absolute_tolerance, relative_tolerance, .. } = self.regimen;
         let doubles = self.completed == WINDOWS_PER_RUN * self.window;
         for trough in &mut self.settling {
-            // In a small compartment any amount would pass, so there its concentration is tested.
-            let size = self.plan.model.reference_size(trough.symbol).map_or(1.0, |size| size.min(1.0));
+            let size = tested_size(self.plan, trough.symbol);
             trough.end_window(absolute_tolerance * size + relative_tolerance * trough.value.abs(), doubles);
         }
         self.window *= if doubles { 2 } else { 1 };
@@ -169,7 +163,7 @@ impl<'p> Cycles<'p> {
         };
         let accumulated = self.passive.iter().filter(accumulates);
         let values: Vec<_> =
-            accumulated.map(|trough| (extensive(trough.symbol), trough.initial.into())).collect();
+            accumulated.map(|trough| (Target::extensive(trough.symbol), trough.initial.into())).collect();
         engine.assign(&values, Kept::Amount)
     }
 

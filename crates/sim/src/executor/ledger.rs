@@ -4,7 +4,7 @@ use kinetra_model::{Form, Target};
 
 use super::Executor;
 use crate::dual::Dual;
-use crate::engine::{Engine, Kept};
+use crate::engine::{Engine, Kept, extensive_value};
 use crate::error::Result;
 use crate::observer::{Agent, Assigned, Booking, Ledger};
 use crate::plan::{Amount, Plan};
@@ -43,7 +43,7 @@ pub(super) fn assign(
     let Some(ledger) = ledger else { return engine.assign(values, kept) };
     let (time, before) = (engine.time(), engine.observed().to_vec());
     let old: Vec<[f64; 2]> =
-        values.iter().map(|&(it, _)| [extensive(it.symbol, engine), size(it, plan, engine)]).collect();
+        values.iter().map(|&(it, _)| [extensive_value(it.symbol, engine), size(it, plan, engine)]).collect();
     engine.assign(values, kept)?;
     let describe = |(&(target, Dual { value, .. }), [held, old_size]): (&(Target, Dual), [f64; 2])| {
         // A change means a concentration in the new size, and an event in the old.
@@ -56,19 +56,15 @@ pub(super) fn assign(
     Ok(())
 }
 
-fn extensive(symbol: usize, engine: &mut impl Engine) -> f64 {
-    engine.value(Selection::Value(Target { symbol, form: Form::Extensive }))
-}
-
 /// What turns a value of `target` into an extensive one.
 fn size(target: Target, plan: &Plan, engine: &mut impl Engine) -> f64 {
     let compartment = plan.model.symbols()[target.symbol].compartment;
-    compartment.filter(|_| target.form == Form::Concentration).map_or(1.0, |it| extensive(it, engine))
+    compartment.filter(|_| target.form == Form::Concentration).map_or(1.0, |it| extensive_value(it, engine))
 }
 
 /// Whether the new value of `symbol` is computed from its old one.
 fn builds_on(symbol: usize, agent: Agent, time: f64, plan: &Plan) -> bool {
-    let equations = &plan.model.compiled().code.equations;
+    let equations = plan.model.equations();
     let slot = plan.model.symbols()[symbol].slot;
     let reads_it = |node| equations.graph.inputs(&[node]).into_iter().any(|input| Some(input) == slot);
     match agent {

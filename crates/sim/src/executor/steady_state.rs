@@ -82,9 +82,7 @@ impl Equilibration {
     }
 
     fn allowed(&self, plan: &Plan, symbol: usize, value: f64) -> f64 {
-        // In a small compartment any amount would pass, so there its concentration is tested.
-        let size = plan.model.reference_size(symbol).map_or(1.0, |size| size.min(1.0));
-        self.test.absolute_tolerance * size + self.test.relative_tolerance * value.abs()
+        self.test.absolute_tolerance * tested_size(plan, symbol) + self.test.relative_tolerance * value.abs()
     }
 
     /// The symbol and the rate of each state that fails the test, the worst first.
@@ -145,6 +143,12 @@ impl Equilibration {
             format!("no steady state within {}: {cause}; {remedy}", plan.clock.describe(self.duration)),
         )
     }
+}
+
+/// The factor on an absolute tolerance. In a small compartment any amount would pass, so there the concentration
+/// is tested.
+pub(super) fn tested_size(plan: &Plan, symbol: usize) -> f64 {
+    plan.model.reference_size(symbol).map_or(1.0, |size| size.min(1.0))
 }
 
 /// Says that the first few of `states` did not settle; `None` if there are none.

@@ -1,6 +1,6 @@
 //! All that a plan reads and sets, so that an engine can refuse it before it runs.
 
-use kinetra_model::{Form, Target};
+use kinetra_model::Target;
 use rustc_hash::FxHashSet;
 
 use crate::error::{Error, Result};
@@ -20,7 +20,7 @@ pub(super) struct Demands {
 impl Demands {
     pub fn of(plan: &Plan, engine: &str) -> Result<Self> {
         let changes = || plan.overrides.iter().chain(plan.instants.iter().flat_map(|it| &it.values));
-        let extensive = |&symbol: &usize| Target { symbol, form: Form::Extensive };
+        let extensive = |&symbol: &usize| Target::extensive(symbol);
         let dosed = || plan.dosages.iter().map(|dosage| dosage.target);
         let passive = || plan.regimen.iter().flat_map(|regimen| &regimen.passive).map(extensive);
         let settling = plan.regimen.iter().flat_map(|regimen| &regimen.settling);

@@ -1,6 +1,6 @@
 //! What each call of the executor asks of a session.
 
-use kinetra_model::{Form, Target};
+use kinetra_model::Target;
 
 use super::adapter::{Adapter, Group};
 use super::columns::Query;
@@ -106,7 +106,7 @@ impl Engine for Adapter<'_> {
     }
 
     fn set_inflow(&mut self, symbol: usize, rate: Dual) -> Result<()> {
-        let name = name_of(Target { symbol, form: Form::Extensive }, self.plan.model.symbols());
+        let name = name_of(Target::extensive(symbol), self.plan.model.symbols());
         self.change(|session| session.set_inflow(&name, rate.value))
     }
 

@@ -12,7 +12,7 @@ impl ValueType {
         let (symbols, equations) = (model.symbols(), model.equations());
         let of_symbols = |is_wanted: fn(Kind) -> bool, reading: fn(Target) -> Reading| -> Vec<Reading> {
             let wanted = (0..symbols.len()).filter(|&symbol| is_wanted(symbols[symbol].kind));
-            wanted.map(|symbol| reading(Target { symbol, form: Form::Extensive })).collect()
+            wanted.map(|symbol| reading(Target::extensive(symbol))).collect()
         };
         let of_events = |count: fn(&Event) -> usize, reading: fn(usize, usize) -> Reading| {
             let events = equations.events.iter().enumerate();

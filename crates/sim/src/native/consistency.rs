@@ -18,13 +18,7 @@ impl Run<'_> {
     /// Initial assignments may read what algebraic rules determine, and the other way round.
     pub fn start_from(&mut self, givens: &mut [f64]) -> Result<()> {
         let symbols = &self.compiled.structure.symbols;
-        let algebraic = || {
-            self.layout
-                .states
-                .clone()
-                .skip(self.layout.differential)
-                .filter_map(|slot| self.layout.symbol_at(slot))
-        };
+        let algebraic = || self.layout.algebraic().filter_map(|slot| self.layout.symbol_at(slot));
         let unknowns: Vec<usize> =
             algebraic().filter(|&symbol| symbols[symbol].role == Role::Algebraic).collect();
         for _ in 0..MAX_ROUNDS {
@@ -78,7 +72,7 @@ impl Run<'_> {
 
     /// Says whether any moved.
     pub fn solve_algebraic_states(&mut self) -> Result<bool> {
-        let slots = self.layout.states.start + self.layout.differential..self.layout.states.end;
+        let slots = self.layout.algebraic();
         if slots.is_empty() {
             return Ok(false);
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use kinetra_expr::{Binary, Graph, Node, Term, Unary, Variation};
-use kinetra_model::{Equations, Form, Layout, Role, Target};
+use kinetra_model::{Equations, Layout, Role, Target};
 use rustc_hash::FxHashMap;
 
 use super::code::Code;
@@ -194,7 +194,7 @@ impl<'a> Copier<'a> {
 
     fn transition_time(&mut self, graph: &mut Graph, species: usize) -> Option<Node> {
         let (code, entry) = (self.code, &self.model.symbols()[species]);
-        let target = Target { symbol: species, form: Form::Extensive };
+        let target = Target::extensive(species);
         let throughput = if entry.role == Role::Reacting {
             let inflow = self.slot(graph, code.layout.inflow_into(entry.slot?));
             code.equations.throughput(species, inflow, graph, |graph, node| self.copy(graph, node))

@@ -48,7 +48,7 @@ impl Fluctuations {
                 let per_size = noise.clone().map(|noise| this.graph.div(noise, values[compartment]));
                 this.nodes.insert(Reading::Noise(Target { symbol, form: Form::Concentration }), per_size);
             }
-            this.nodes.insert(Reading::Noise(Target { symbol, form: Form::Extensive }), noise);
+            this.nodes.insert(Reading::Noise(Target::extensive(symbol)), noise);
         }
         this
     }
@@ -60,7 +60,7 @@ impl Fluctuations {
         channels: Result<Vec<Channel>, ModelError>,
     ) -> Result<Node, ModelError> {
         let (noise, particle_noise) =
-            (Reading::Noise(Target { symbol, form: Form::Extensive }), Reading::ParticleNoise(symbol));
+            (Reading::Noise(Target::extensive(symbol)), Reading::ParticleNoise(symbol));
         let channels = channels.inspect_err(|error| {
             let readings =
                 [noise, particle_noise, Reading::Propensity { reaction: symbol, is_backward: false }];

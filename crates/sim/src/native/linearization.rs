@@ -23,9 +23,7 @@ impl Run<'_> {
     /// How each dependent state follows the others.
     pub fn links(&self) -> Vec<Link> {
         let model = &self.plan.expect("only a plan seeks a steady state").model;
-        let state = |symbol: usize| {
-            model.symbols()[symbol].slot.expect("reacting species are stored") - self.layout.states.start
-        };
+        let state = |symbol: usize| model.symbols().slot_of(symbol) - self.layout.states.start;
         let link = |dependent: &kinetra_model::Dependent| {
             (
                 state(dependent.symbol),

@@ -99,7 +99,7 @@ pub(crate) fn run_points(
     let tuning = Tuning::new(&plan.model, settings)?;
     match tuning.filling {
         // With delays each run has its own past, and looking it up is scalar work.
-        Filling::Points(method) if plan.model.structure().layout.lookups.is_empty() => {
+        Filling::Points(method) if !plan.model.has_delays() => {
             with_lanes(usize::MAX, ManyPoints(plan, &tuning, method, interrupt, points))
         }
         _ => single_batch(plan, &tuning, interrupt).run(points),

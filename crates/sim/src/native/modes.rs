@@ -183,7 +183,7 @@ impl Run<'_> {
     pub fn cell(&mut self, switch: usize, value: f64) -> Cell {
         let Cell { lower, upper } = self.thresholds(switch);
         let exact = match self.code.equations.switches[switch].kind {
-            _ if self.code.slides.iter().any(|slide| slide.switch == switch) => return Cell::EVERYTHING,
+            _ if self.is_sliding(switch) => return Cell::EVERYTHING,
             SwitchKind::Sign if lower == upper => Cell { lower: value, upper: value },
             SwitchKind::Sign if lower == 0.0 => Cell { lower: lower.next_up(), upper },
             _ => Cell { lower, upper: if upper.is_finite() { upper.next_down() } else { upper } },
@@ -193,9 +193,13 @@ impl Run<'_> {
         Cell { lower: exact.lower.min(value) - noise, upper: exact.upper.max(value) + noise }
     }
 
+    pub fn is_sliding(&self, switch: usize) -> bool {
+        self.code.slides.iter().any(|slide| slide.switch == switch)
+    }
+
     /// Says whether `switch` was sliding.
     pub fn end_slide(&mut self, switch: usize) -> bool {
-        if !self.code.slides.iter().any(|slide| slide.switch == switch) {
+        if !self.is_sliding(switch) {
             return false;
         }
         let others = self.code.slides.iter().filter(|slide| slide.switch != switch);

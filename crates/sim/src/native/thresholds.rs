@@ -47,9 +47,8 @@ impl Run<'_> {
 
     /// Says whether any switch did.
     pub fn depart_from_thresholds(&mut self) -> Result<bool> {
-        let is_sliding = |switch| self.code.slides.iter().any(|slide| slide.switch == switch);
         let waiting: Vec<usize> = (0..self.latches.len())
-            .filter(|&it| self.latches[it].is_on_threshold && !is_sliding(it))
+            .filter(|&it| self.latches[it].is_on_threshold && !self.is_sliding(it))
             .collect();
         if waiting.is_empty() {
             return Ok(false);

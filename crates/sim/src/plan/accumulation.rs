@@ -17,7 +17,7 @@ pub(super) struct Dependence<'m> {
 
 impl<'m> Dependence<'m> {
     pub fn new(model: &'m Model) -> Self {
-        let (equations, layout) = (&model.compiled().code.equations, &model.structure().layout);
+        let (equations, layout) = (model.equations(), &model.structure().layout);
         let mut reads = vec![Vec::new(); layout.slot_count()];
         let mut add = |slot: usize, nodes: &[Node]| reads[slot].extend(equations.graph.inputs(nodes));
         layout.states.clone().zip(&equations.rates).for_each(|(slot, &rate)| add(slot, &[rate]));
@@ -29,7 +29,7 @@ impl<'m> Dependence<'m> {
         for event in &equations.events {
             for &(target, value) in &event.assignments {
                 let nodes = [Some(value), Some(event.trigger), event.delay, event.priority];
-                let slot = model.symbols()[target.symbol].slot.expect("targets are stored");
+                let slot = model.symbols().slot_of(target.symbol);
                 add(slot, &nodes.into_iter().flatten().collect::<Vec<_>>());
             }
         }

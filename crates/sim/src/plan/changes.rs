@@ -13,7 +13,6 @@ use crate::dual::Dual;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::model::Model;
-
 use crate::selection::{Selection, name_of, parse_settable};
 
 /// A value in the unit of its target.

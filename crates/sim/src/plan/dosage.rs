@@ -1,6 +1,5 @@
 //! What one dose adds, and how its amount comes into the unit of its target.
 
-use kinetra_expr::{Ast, Operator};
 use kinetra_model::{Form, Role, Symbols, Target};
 use kinetra_units::Unit;
 
@@ -97,19 +96,6 @@ impl Dosage {
             (self.scale, self.unit) = (convert(1.0)?, Some(written.clone()));
         }
         Ok(())
-    }
-}
-
-#[doc(hidden)]
-impl super::Plan {
-    /// What the dose with this index adds, as a formula in the unit of its target. `None` if a scan varies it.
-    pub fn dose_formula(&self, index: usize) -> Option<Ast> {
-        let dosage = &self.dosages[index];
-        let Amount::Number(amount) = dosage.amount else { return None };
-        Some(dosage.factors.iter().fold(Ast::Number(amount * dosage.scale), |product, factor| {
-            let operator = if factor.divides { Operator::Divide } else { Operator::Times };
-            Ast::Apply(operator, vec![product, Ast::Symbol(name_of(factor.source, self.model.symbols()))])
-        }))
     }
 }
 

@@ -147,6 +147,11 @@ impl Plan {
         &self.recording.units
     }
 
+    /// Whether a run starts from a steady state, periodic or not.
+    pub(crate) fn starts_settled(&self) -> bool {
+        self.steady_state.is_some() || self.regimen.is_some()
+    }
+
     /// Whether a run must remember how it was initialized.
     pub(crate) fn reads_initial_values(&self) -> bool {
         let reads_them = |entry: &(Target, Amount)| entry.1.selections().iter().any(|it| it.is_initial());

@@ -3,7 +3,7 @@
 use kinetra_expr::{Ast, Operator};
 use kinetra_model::{Form, Target};
 
-use super::{Amount, Plan};
+use super::{Amount, Dosage, Plan};
 
 /// What a plan does, in the units of its model. Formulas are over selections, so `S` is an amount.
 #[derive(Clone, Debug)]
@@ -66,13 +66,11 @@ impl Plan {
             if dosage.scale != 1.0 {
                 amount = Ast::Apply(Operator::Times, vec![amount, Ast::Number(dosage.scale)]);
             }
-            for factor in &dosage.factors {
-                let operator = if factor.divides { Operator::Divide } else { Operator::Times };
-                let read =
-                    if factor.source.form == Form::Concentration { Ast::Concentration } else { Ast::Symbol };
-                amount = Ast::Apply(operator, vec![amount, read(id(factor.source))]);
+            Addition {
+                id: id(dosage.target),
+                amount: self.times_factors(amount, dosage),
+                duration: dosage.duration,
             }
-            Addition { id: id(dosage.target), amount, duration: dosage.duration }
         };
         let moments = self.instants.iter().map(|instant| Moment {
             time: instant.time,
@@ -87,14 +85,30 @@ impl Plan {
         Outline {
             initial: initial.chain(self.overrides.iter().map(setting)).collect(),
             moments: moments.collect(),
-            starts_settled: self.steady_state.is_some() || self.regimen.is_some(),
+            starts_settled: self.starts_settled(),
             unfinished_infusion: self.unfinished_infusion().map(id),
         }
+    }
+
+    /// What the dose with this index adds, as a formula in the unit of its target. `None` if a scan varies it.
+    pub fn dose_formula(&self, index: usize) -> Option<Ast> {
+        let dosage = &self.dosages[index];
+        let Amount::Number(amount) = dosage.amount else { return None };
+        Some(self.times_factors(Ast::Number(amount * dosage.scale), dosage))
     }
 
     /// Drops the changes and doses of the run, and keeps what precedes it.
     pub fn without_instants(&mut self) {
         self.instants.clear();
+    }
+
+    fn times_factors(&self, amount: Ast, dosage: &Dosage) -> Ast {
+        dosage.factors.iter().fold(amount, |product, factor| {
+            let operator = if factor.divides { Operator::Divide } else { Operator::Times };
+            let read =
+                if factor.source.form == Form::Concentration { Ast::Concentration } else { Ast::Symbol };
+            Ast::Apply(operator, vec![product, read(self.model.symbols()[factor.source.symbol].id.clone())])
+        })
     }
 
     fn unfinished_infusion(&self) -> Option<Target> {

@@ -36,7 +36,7 @@ impl Regimen {
         model: &Model,
         clock: &Clock,
     ) -> Result<Self> {
-        if !model.structure().layout.lookups.is_empty() {
+        if model.has_delays() {
             return Err(Error::definition(
                 "a model with delays would lose its history at the start; start earlier and repeat the doses instead",
             ));

@@ -1,6 +1,6 @@
 //! The values that a model has at an instant, their units, and why some cannot be computed.
 
-use kinetra_model::{Form, Kind, Role, Structure, Target};
+use kinetra_model::{Kind, Role, Structure, Target};
 use kinetra_units::Unit;
 
 use crate::model::Model;
@@ -87,7 +87,7 @@ impl Reading {
                 "has no meaning under a fast reaction; make that an ordinary one"
             }
             Self::TransitionTime(symbol) if model.symbols()[symbol].role != Role::Reacting => {
-                return Self::Rate(Target { symbol, form: Form::Extensive }).obstacle(model);
+                return Self::Rate(Target::extensive(symbol)).obstacle(model);
             }
             Self::Noise(_) | Self::ParticleNoise(_) | Self::Propensity { .. } => {
                 let error = model.compiled().fluctuations().get(self)?.err()?;

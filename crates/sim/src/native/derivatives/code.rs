@@ -37,7 +37,7 @@ impl Compiled {
     /// What the model has that a run cannot be differentiated through.
     pub fn obstacle_to_derivatives(&self) -> Option<&'static str> {
         let (layout, initial) = (&self.structure.layout, &self.structure.initial);
-        let algebraic = layout.states.start + layout.differential..layout.states.end;
+        let algebraic = layout.algebraic();
         let reads_algebraic = || {
             let others = initial.computed.iter().filter(|(slot, _)| !algebraic.contains(slot));
             let roots: Vec<Node> = others.map(|&(_, node)| node).collect();

@@ -48,7 +48,7 @@ impl Run<'_> {
         let (structure, partials) = (&self.compiled.structure, &self.compiled.derivative_code().initial);
         let mut slots = vec![Tangent::ZERO; givens.len().max(self.slots.len())];
         for (target, given) in overrides {
-            slots[structure.symbols[target.symbol].slot.expect("targets are stored")] = given.tangent.clone();
+            slots[structure.symbols.slot_of(target.symbol)] = given.tangent.clone();
         }
         let values = self.evaluator.run(&partials.program, [givens, &[], &[]]);
         let computed = partials.apply(values, |input| &slots[input]);
@@ -93,7 +93,7 @@ impl Run<'_> {
 
     /// Returns what completes a small change of the slots by those of the algebraic states that keep their rules.
     pub(super) fn algebraic_response(&mut self) -> Option<impl Fn(&mut [f64]) + use<>> {
-        let algebraic = self.layout.states.start + self.layout.differential..self.layout.states.end;
+        let algebraic = self.layout.algebraic();
         if algebraic.is_empty() {
             return None;
         }
@@ -120,7 +120,7 @@ impl Run<'_> {
         for direction in 0..directions.count() {
             let mut changes: Vec<f64> = slots.iter().map(|tangent| tangent.get(direction)).collect();
             respond(&mut changes);
-            for slot in layout.states.clone().skip(layout.differential) {
+            for slot in layout.algebraic() {
                 slots[slot].entries(directions.count())[direction] = changes[slot];
             }
         }

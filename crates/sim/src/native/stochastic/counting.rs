@@ -44,9 +44,7 @@ impl<'p> Run<'p> {
         self.latches.fill(Latch::default());
         self.round_counts()?;
         self.settle()?;
-        if self.plan.is_some_and(|plan| plan.steady_state.is_none() && plan.regimen.is_none())
-            && !self.initial.is_empty()
-        {
+        if self.plan.is_some_and(|plan| !plan.starts_settled()) && !self.initial.is_empty() {
             self.initial.clone_from(&self.slots);
         }
         Ok(())

@@ -77,7 +77,7 @@ impl Network {
         }
         let mut is_hybrid = symbols.iter().any(|symbol| symbol.role == Role::RateRule);
         for &symbol in &infused {
-            let slot = symbols[symbol].slot.expect("infusions go into states");
+            let slot = symbols.slot_of(symbol);
             let (state, graph) = (slot - layout.states.start, &mut equations.graph);
             let Some(per_unit) = particles[state] else {
                 is_hybrid = true;
