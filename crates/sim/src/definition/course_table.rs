@@ -4,8 +4,8 @@ use std::path::Path;
 
 use kinetra_units::Unit;
 
-use super::table::{Notation, Row, Sheet, at_line, lenient, split_unit};
-use super::text_file::{decode, read_bytes};
+use super::table::{Notation, Sheet, is_split, lenient, split_unit};
+use super::text_file::parse_file;
 use crate::{Error, Result, TimeCourse};
 
 /// COPASI's headings, as what stands before and after an id.
@@ -27,7 +27,7 @@ impl CourseTable {
     pub fn read(path: impl AsRef<Path>, decimal: Option<char>) -> Result<Self> {
         let path = path.as_ref();
         let place = |error: Error| error.within(path.display());
-        let Self { columns } = Self::parse(&decode(&read_bytes(path)?), decimal).map_err(place)?;
+        let Self { columns } = parse_file(path, |text| Self::parse(text, decimal))?;
         Ok(Self {
             columns: columns.into_iter().map(|(name, content)| (name, content.map_err(place))).collect(),
         })
@@ -39,15 +39,11 @@ impl CourseTable {
             Error::definition("no line names the time and other columns; add a header such as `time,A,[B]`")
         })?;
         let (header, notation) = (sheet.header(), Notation::new(&sheet, decimal)?);
-        if sheet.rows.is_empty() {
-            return Err(at_line(header.line(), "no values follow the header; add a row for each time"));
-        }
-        sheet.rows.iter().try_for_each(|row| sheet.require_width(row, header.width() - 1))?;
+        sheet.require_full_rows("time")?;
 
         let content = |column: usize| {
             let label = header.label(column);
-            let missing = |row: &Row| at_line(row.line, format!("{label} is missing; fill it in"));
-            let number = |row: &Row| notation.number(&header, row, column)?.ok_or_else(|| missing(row));
+            let number = |row| notation.required(&header, row, column);
             let unit = if whole_name(label).is_some() { None } else { header.unit(column, None)? };
             Ok((sheet.rows.iter().map(number).collect::<Result<_>>()?, unit))
         };
@@ -110,9 +106,8 @@ fn is_time(name: &str) -> bool {
 /// A header names the time and something else. A title has numbers, or is split by blanks alone.
 fn likeness(cells: &[String]) -> Option<usize> {
     let names_time = cells.iter().map(|cell| split_heading(cell).0).any(|name| is_time(name) || name == "t");
-    let is_split = cells.iter().all(|cell| !cell.contains([';', '\t', '|']));
     let named = cells.iter().filter(|cell| !cell.is_empty() && lenient(cell).is_none()).count();
-    (names_time && is_split && named > 1).then_some(1)
+    (names_time && is_split(cells) && named > 1).then_some(1)
 }
 
 /// The name in a heading whose brackets hold no unit.

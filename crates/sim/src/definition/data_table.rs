@@ -4,8 +4,8 @@ use std::path::Path;
 
 use kinetra_units::Unit;
 
-use super::table::{Notation, Row, Sheet, at_line, is_missing, lenient, split_unit};
-use super::text_file::{decode, read_bytes};
+use super::table::{Notation, Row, Sheet, is_missing, is_split, lenient, split_unit};
+use super::text_file::parse_file;
 use crate::{Error, Result};
 
 /// Enough lines to get past any title.
@@ -34,8 +34,7 @@ pub struct DataColumn {
 impl DataTable {
     /// Reads a file in UTF-8, UTF-16 or Windows-1252. See [`parse`](Self::parse).
     pub fn read(path: impl AsRef<Path>, decimal: Option<char>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::parse(&decode(&read_bytes(path)?), decimal).map_err(|error| error.within(path.display()))
+        parse_file(path.as_ref(), |text| Self::parse(text, decimal))
     }
 
     /// Reads the text of a table. Without a `decimal` sign, the numbers must leave no doubt of it.
@@ -47,13 +46,7 @@ impl DataTable {
             )
         })?;
         let (header, notation) = (sheet.header(), Notation::new(&sheet, decimal)?);
-        if sheet.rows.is_empty() {
-            return Err(at_line(
-                header.line(),
-                "no values follow the header; add a row for each measurement",
-            ));
-        }
-        sheet.rows.iter().try_for_each(|row| sheet.require_width(row, header.width() - 1))?;
+        sheet.require_full_rows("measurement")?;
 
         let column = |column: usize| {
             let heading = header.label(column);
@@ -95,11 +88,10 @@ fn widths_of_records(text: &str) -> Vec<usize> {
 /// A header has names and no numbers, unless it starts with the time. Unlike a title, it is as wide as the records.
 fn likeness(cells: &[String], widths: &[usize]) -> Option<usize> {
     let is_time = |cell: &String| split_unit(cell).0.eq_ignore_ascii_case("time");
-    let is_split = cells.iter().all(|cell| !cell.contains([';', '\t', '|']));
     let is_named = cells.first().is_some_and(is_time) || cells.iter().all(|cell| lenient(cell).is_none());
     let named = cells.iter().filter(|cell| !is_missing(cell)).count();
     let score = usize::from(widths.contains(&cells.len())) + usize::from(cells.iter().any(is_time));
-    (is_split && is_named && named > 1).then_some(score)
+    (is_split(cells) && is_named && named > 1).then_some(score)
 }
 
 #[cfg(test)]

@@ -6,8 +6,10 @@ use kinetra_units::Unit;
 use rustc_hash::FxHashSet;
 
 use super::Covariate;
-use super::table::{Notation, Row, Sheet, at_line, is_missing, label, lenient, name_of, split_unit};
-use super::text_file::{decode, read_bytes};
+use super::table::{
+    Notation, Row, Sheet, at_line, is_missing, is_split, label, lenient, name_of, split_unit,
+};
+use super::text_file::parse_file;
 use crate::{Error, Model, Result, nearest};
 
 /// The names of the column that names the subjects. The empty one is that of pandas's and R's row names.
@@ -40,8 +42,7 @@ pub struct Population {
 impl PopulationFormat {
     /// Reads a file in UTF-8, UTF-16 or Windows-1252, whose targets are those of `model`.
     pub fn read(&self, path: impl AsRef<Path>, model: &Model) -> Result<Population> {
-        let path = path.as_ref();
-        self.parse(&decode(&read_bytes(path)?), model).map_err(|error| error.within(path.display()))
+        parse_file(path.as_ref(), |text| self.parse(text, model))
     }
 
     /// Reads the text of a table.
@@ -74,9 +75,7 @@ impl PopulationFormat {
         rows.iter().try_for_each(|row| sheet.require_width(row, last_used))?;
 
         let column_of = |(column, Covariate { target, unit, .. }): (usize, Covariate)| {
-            let missing =
-                |row: &Row| at_line(row.line, format!("{} is missing; fill it in", header.label(column)));
-            let number = |row: &&Row| notation.number(&header, row, column)?.ok_or_else(|| missing(row));
+            let number = |row: &&Row| notation.required(&header, row, column);
             Ok((target, rows.iter().map(number).collect::<Result<_>>()?, header.unit(column, unit.as_ref())?))
         };
         Ok(Population {
@@ -93,8 +92,7 @@ impl PopulationFormat {
                 || target_of(cell, model).is_some()
                 || self.covariates.iter().any(|covariate| name_of(&covariate.column) == name)
         };
-        let is_split = cells.iter().all(|cell| !cell.contains([';', '\t', '|']));
-        Some(cells.iter().filter(is_known).count()).filter(|&count| is_split && count > 0)
+        Some(cells.iter().filter(is_known).count()).filter(|&count| is_split(cells) && count > 0)
     }
 
     fn targets(&self, sheet: &Sheet, model: &Model) -> Result<Vec<(usize, Covariate)>> {

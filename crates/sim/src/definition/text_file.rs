@@ -13,6 +13,11 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
         .map_err(|cause| Error::new(ErrorKind::File, format!("cannot read {}: {cause}", path.display())))
 }
 
+/// Parses the text of a file, whose name then stands in front of any error.
+pub(super) fn parse_file<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    parse(&decode(&read_bytes(path)?)).map_err(|error| error.within(path.display()))
+}
+
 /// A byte order mark decides. Without one, UTF-16 shows in a first character that is ASCII.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let without_mark = match bytes {

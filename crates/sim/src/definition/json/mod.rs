@@ -9,7 +9,7 @@ pub(crate) mod write;
 use std::path::Path;
 
 use super::Simulation;
-use super::text_file::{decode, read_bytes};
+use super::text_file::parse_file;
 use crate::{Result, write_atomically};
 
 /// The version of the format that is written. sbmlsim's files have none and are read as version 1.
@@ -31,8 +31,7 @@ impl Simulation {
 
     /// Reads a JSON file in UTF-8, UTF-16 or Windows-1252.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::from_json(&decode(&read_bytes(path)?)).map_err(|error| error.within(path.display()))
+        parse_file(path.as_ref(), Self::from_json)
     }
 
     /// Validates the simulation and writes it as a JSON file. A failure leaves an existing file as it was.

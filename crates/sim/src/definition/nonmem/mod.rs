@@ -14,7 +14,7 @@ use kinetra_units::Unit;
 
 use super::Simulation;
 use super::table::at_line;
-use super::text_file::{decode, read_bytes};
+use super::text_file::parse_file;
 use crate::{Error, Result};
 
 /// How to read a table with the columns ID, TIME, AMT, RATE, DUR, II, ADDL, SS, CMT and EVID, of which only
@@ -93,8 +93,7 @@ impl std::str::FromStr for VaryingCovariates {
 impl NonmemFormat {
     /// Reads a file in UTF-8, UTF-16 or Windows-1252, and returns each ID with its simulation.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Vec<(String, Simulation)>> {
-        let path = path.as_ref();
-        self.parse(&decode(&read_bytes(path)?)).map_err(|error| error.within(path.display()))
+        parse_file(path.as_ref(), |text| self.parse(text))
     }
 
     /// Reads the text of a table, and returns each ID with its simulation.

@@ -118,8 +118,6 @@ impl Reader<'_> {
     fn record(&self, row: &Row) -> Result<Record> {
         self.sheet.require_width(row, self.columns.last_used())?;
         let columns = &self.columns;
-        let missing =
-            |column| at_line(row.line, format!("{} is missing; fill it in", self.header.label(column)));
         if let Some(flag) = columns
             .flag
             .filter(|&flag| row.cells.get(flag).and_then(|it| lenient(it)).is_some_and(|it| it != 0.0))
@@ -134,7 +132,7 @@ impl Reader<'_> {
             ));
         }
         let id = match columns.id {
-            Some(column) if is_missing(&row.cells[column]) => return Err(missing(column)),
+            Some(column) if is_missing(&row.cells[column]) => return Err(self.header.missing(row, column)),
             Some(column) => label(&row.cells[column]),
             None => "1".to_owned(),
         };
@@ -146,7 +144,7 @@ impl Reader<'_> {
         Ok(Record {
             line: row.line,
             id,
-            time: self.number(row, columns.time)?.ok_or_else(|| missing(columns.time))?,
+            time: self.notation.required(&self.header, row, columns.time)?,
             amt: self.number(row, columns.amt)?,
             evid: evid?,
             rate,

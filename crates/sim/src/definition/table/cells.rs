@@ -80,6 +80,17 @@ impl Sheet {
         Ok(self.rows.iter().filter(is_kept).collect())
     }
 
+    /// For a table that has a row for each `subject`, and of which any column may be read.
+    pub fn require_full_rows(&self, subject: &str) -> Result<()> {
+        if self.rows.is_empty() {
+            return Err(at_line(
+                self.header.line,
+                format!("no values follow the header; add a row for each {subject}"),
+            ));
+        }
+        self.rows.iter().try_for_each(|row| self.require_width(row, self.header().width() - 1))
+    }
+
     /// With a cell too many or too few, the later ones would be read under the wrong names.
     pub fn require_width(&self, row: &Row, last_used: usize) -> Result<()> {
         let (width, count) = (self.header().width(), row.cells.len());
@@ -94,6 +105,11 @@ impl Sheet {
         };
         Err(at_line(row.line, format!("there are {count} cells for {width} columns; {remedy}")))
     }
+}
+
+/// Whether no cell still holds a delimiter that cannot be part of a name or a number.
+pub(in crate::definition) fn is_split(cells: &[String]) -> bool {
+    cells.iter().all(|cell| !cell.contains([';', '\t', '|']))
 }
 
 /// Of the lines above the data, the one that is most like a header.

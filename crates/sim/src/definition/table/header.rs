@@ -3,7 +3,7 @@
 use kinetra_units::Unit;
 
 use super::{Row, at_line};
-use crate::{Result, nearest};
+use crate::{Error, Result, nearest};
 
 /// The name and the unit in a cell such as `time (h)` or `[S] [mg/l]`.
 pub(in crate::definition) fn split_unit(cell: &str) -> (&str, Option<&str>) {
@@ -41,6 +41,11 @@ impl<'t> Header<'t> {
 
     pub fn label(&self, column: usize) -> &'t str {
         &self.row.cells[column]
+    }
+
+    /// The error for a `row` that lacks a value in `column`.
+    pub fn missing(&self, row: &Row, column: usize) -> Error {
+        at_line(row.line, format!("{} is missing; fill it in", self.label(column)))
     }
 
     /// A column that the user has named.

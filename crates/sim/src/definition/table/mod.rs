@@ -4,7 +4,7 @@ mod cells;
 mod header;
 mod numbers;
 
-pub(super) use cells::{Row, Sheet};
+pub(super) use cells::{Row, Sheet, is_split};
 pub(super) use header::{Header, name_of, split_unit};
 pub(super) use numbers::{Notation, is_missing, label, lenient};
 

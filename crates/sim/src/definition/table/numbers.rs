@@ -65,6 +65,11 @@ impl Notation {
         self.read(cell).map_err(refuse)
     }
 
+    /// The same where a missing value is an error.
+    pub fn required(&self, header: &Header, row: &Row, column: usize) -> Result<f64> {
+        self.number(header, row, column)?.ok_or_else(|| header.missing(row, column))
+    }
+
     /// The value of a cell, or the reason why it has none.
     fn read(&self, cell: &str) -> std::result::Result<Option<f64>, &'static str> {
         if is_missing(cell) {
