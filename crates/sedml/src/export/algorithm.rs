@@ -3,6 +3,7 @@
 use kinetra_sim::{Method, Model, Reduced, Settings};
 
 use super::xml::{Element, element, number};
+use crate::kisao::{Family, PARAMETERS, id_of};
 
 pub(super) struct Algorithm {
     pub absolute_tolerance: f64,
@@ -37,40 +38,32 @@ impl Algorithm {
     }
 
     pub fn element(&self) -> Element {
-        let settings = &self.settings;
-        let (term, name) = match settings.method {
-            Method::Bdf => (288, "backward differentiation formula"),
-            Method::Rosenbrock => (33, "Rosenbrock method"),
-            Method::Ssa => (29, "Gillespie direct algorithm"),
-            Method::Langevin => (697, "SDE solver"),
-            _ => (694, "ODE solver"),
-        };
-        let integrates = settings.method != Method::Ssa;
-        let parameters = [
-            (209, "relative tolerance", integrates.then(|| number(settings.relative_tolerance))),
-            (211, "absolute tolerance", integrates.then(|| number(self.absolute_tolerance))),
-            (559, "initial step size", settings.initial_time_step.map(number)),
-            (485, "minimum step size", settings.minimum_time_step.map(number)),
-            (467, "maximum step size", settings.maximum_time_step.map(number)),
-            (415, "maximum number of steps", settings.maximum_num_steps.map(|count| count.to_string())),
-            (
-                220,
-                "maximum BDF order",
-                (settings.maximum_bdf_order < 5).then(|| settings.maximum_bdf_order.to_string()),
-            ),
-            (488, "seed", self.is_random.then(|| settings.seed.to_string())),
-        ];
-        let parameters = (parameters.into_iter()).filter_map(|(term, name, value)| {
-            Some(described("algorithmParameter", term, name).attribute("value", value?))
+        let family = Family::of_method(self.settings.method);
+        let parameters = PARAMETERS.into_iter().filter_map(|(term, name, setting)| {
+            Some(described("algorithmParameter", term, name).attribute("value", self.value_of(setting)?))
         });
-        described("algorithm", term, name).with_list("listOfAlgorithmParameters", parameters)
+        described("algorithm", family.same[0], family.name).with_list("listOfAlgorithmParameters", parameters)
+    }
+
+    /// `None` for a setting that is left open, or has no effect.
+    fn value_of(&self, setting: &str) -> Option<String> {
+        let (settings, integrates) = (&self.settings, self.settings.method != Method::Ssa);
+        match setting {
+            "relative_tolerance" => integrates.then(|| number(settings.relative_tolerance)),
+            "absolute_tolerance" => integrates.then(|| number(self.absolute_tolerance)),
+            "initial_time_step" => settings.initial_time_step.map(number),
+            "minimum_time_step" => settings.minimum_time_step.map(number),
+            "maximum_time_step" => settings.maximum_time_step.map(number),
+            "maximum_num_steps" => settings.maximum_num_steps.map(|count| count.to_string()),
+            "maximum_bdf_order" => {
+                (settings.maximum_bdf_order < 5).then(|| settings.maximum_bdf_order.to_string())
+            }
+            "seed" => self.is_random.then(|| settings.seed.to_string()),
+            _ => None,
+        }
     }
 }
 
 fn described(tag: &'static str, term: u32, name: &str) -> Element {
-    element(tag).attribute("name", name).attribute("kisaoID", kisao(term))
-}
-
-pub(super) fn kisao(term: u32) -> String {
-    format!("KISAO:{term:07}")
+    element(tag).attribute("name", name).attribute("kisaoID", id_of(term))
 }

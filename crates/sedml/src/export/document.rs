@@ -5,7 +5,6 @@ use kinetra_sim::{EntityKind, Model};
 use kinetra_units::Unit;
 use rustc_hash::FxHashMap;
 
-use super::algorithm::kisao;
 use super::column::Column;
 use super::draft::{apply, symbol};
 use super::ids::Ids;
@@ -14,6 +13,7 @@ use super::mathml::math;
 use super::plots::plots;
 use super::task::Task;
 use super::xml::{Element, element, number, paragraph};
+use crate::kisao;
 
 const AMOUNT: u32 = 836;
 const CONCENTRATION: u32 = 838;
@@ -101,7 +101,7 @@ impl Writer<'_> {
         let mut sets = vec![data_set(&time_set, "time", model.time_unit(), &time)];
         let mut generators = Vec::new();
         for (column, set) in columns.into_iter().zip(data_sets) {
-            let form = kisao(if column.is_concentration { CONCENTRATION } else { AMOUNT });
+            let form = kisao::id_of(if column.is_concentration { CONCENTRATION } else { AMOUNT });
             let variable = (self.pointing("variable", column.kind, &column.id, ""))
                 .optional("symbol", Some(form).filter(|_| column.kind == EntityKind::Species))
                 .attribute("taskReference", &task_id);

@@ -4,10 +4,11 @@ use kinetra_sbml::xml::Element;
 use kinetra_sim::Result;
 
 use super::{fault, finite, kisao_number, members, steps, unsupported};
+use crate::kisao::ANY_ALGORITHM;
 
 pub(crate) struct SimulationDefinition {
     pub span: Span,
-    /// The KiSAO number; 0 for any.
+    /// Its number in KiSAO.
     pub algorithm: u32,
     /// Those of the whole file first.
     pub parameters: Vec<AlgorithmParameter>,
@@ -44,7 +45,7 @@ pub(super) fn read(element: Element, shared: &[AlgorithmParameter]) -> Result<Si
         "steadyState" => Span::Steady,
         _ => return Err(unsupported(element, "use <uniformTimeCourse>, <oneStep> or <steadyState>")),
     };
-    let mut simulation = SimulationDefinition { span, algorithm: 0, parameters: shared.to_vec() };
+    let mut simulation = SimulationDefinition { span, algorithm: ANY_ALGORITHM, parameters: shared.to_vec() };
     if let Some(algorithm) = element.child("algorithm")? {
         simulation.algorithm = term(algorithm)?;
         simulation.parameters.extend(parameters(algorithm)?);

@@ -4,6 +4,7 @@
 //! starts afresh or goes on from another. Runs wait until a value is needed, so that like ones share lanes and threads.
 
 mod batch;
+mod choice;
 mod queue;
 mod stage;
 mod steps;

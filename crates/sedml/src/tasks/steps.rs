@@ -7,13 +7,14 @@ use kinetra_sim::{Error, Result};
 use rustc_hash::FxHashMap;
 
 use super::Remarks;
+use super::choice::{choose, is_stochastic};
 use super::stage::Stage;
+use crate::Options;
 use crate::array::{MAX_CELLS, too_many_values};
 use crate::models::{ChangedModel, Models, Selection};
 use crate::read::Document;
 use crate::read::calculation::{Calculation, Variable};
 use crate::read::tasks::{Range, RepeatedTask, SetValue, Task};
-use crate::{Options, kisao};
 
 const MAX_RUNS: usize = 1_000_000;
 const MAX_NESTING: usize = 32;
@@ -120,8 +121,8 @@ impl<'p, 'd> Planner<'p, 'd> {
         let (model, simulation) = (self.models.get(model_id)?, self.document.simulations.get(simulation_id)?);
         let position = self.document.tasks.position(self.open[0]).unwrap_or(0);
         let place = format!("the simulation `{simulation_id}`");
-        let choice = kisao::choose(simulation, model.model()?, position, self.options)
-            .map_err(|it| it.within(&place))?;
+        let choice =
+            choose(simulation, model.model()?, position, self.options).map_err(|it| it.within(&place))?;
         self.remarks.substitutions.extend(choice.substitutions.iter().map(|it| format!("{place}: {it}")));
         self.remarks
             .warnings
@@ -140,7 +141,7 @@ impl<'p, 'd> Planner<'p, 'd> {
         }
 
         let prefers_concentrations =
-            self.document.version < VERSION_OF_MEASURES && !kisao::is_stochastic(simulation);
+            self.document.version < VERSION_OF_MEASURES && !is_stochastic(simulation);
         // In a task of one model, a variable can mean no other.
         let is_own =
             |it: &Variable| self.open.len() == 1 || it.model.as_ref().is_none_or(|it| it == model_id);

@@ -13,7 +13,7 @@ const SEED_BITS: u32 = 53;
 #[derive(Args)]
 #[command(next_help_heading = "Integrator")]
 pub(in crate::cli) struct IntegratorOptions {
-    /// auto, bdf or rosenbrock, or for a stochastic run ssa or langevin [default: auto]
+    /// auto, bdf, rosenbrock or radau, or for a stochastic run ssa or langevin [default: auto]
     #[arg(long)]
     method: Option<Method>,
 
