@@ -58,7 +58,7 @@ pub struct Outcome {
     pub warnings: Vec<String>,
     /// What has failed or is not supported, and what the outputs lack because of that.
     pub failures: Vec<String>,
-    /// The seed of the options, if a stochastic run has taken it.
+    /// The seed of the options, if a random run has taken it.
     pub seed: Option<u64>,
 }
 

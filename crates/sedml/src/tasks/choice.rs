@@ -79,7 +79,7 @@ pub(super) fn choose(
     if choice.settings.method.is_stochastic() {
         choice.settings.reduced = false.into();
     }
-    choice.takes_seed &= choice.settings.method.is_stochastic();
+    choice.takes_seed &= choice.settings.method.is_stochastic() || model.may_order_events_at_random();
     Ok(choice)
 }
 
