@@ -10,7 +10,5 @@ const MOST_POLLS: usize = 1000;
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let polls = AtomicUsize::new(0);
     let interrupt = || polls.fetch_add(1, Ordering::Relaxed) > MOST_POLLS;
-    let mut options = kinetra_sedml::Options::default();
-    options.interrupt = Some(&interrupt);
-    let _ = kinetra_sedml::run_bytes(bytes.to_vec(), &options);
+    let _ = kinetra_sedml::run_bytes(bytes.to_vec(), &Default::default(), &interrupt);
 });

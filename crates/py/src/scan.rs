@@ -196,8 +196,8 @@ impl ScanPlan {
         execution.threads = threads;
         execution.on_error = if flag { OnError::Flag } else { OnError::Raise };
         execution.progress = report.as_ref().map(|report| report as _);
-        execution.interrupt = Some(&signals);
-        let outcome = py.detach(|| self.0.run_part(points.0..points.1, &settings.0, &execution));
+
+        let outcome = py.detach(|| self.0.run_part(points.0..points.1, &settings.0, &execution, &signals));
         drop(report);
         signals.into_result()?;
         let ScanTable { points, rows, time, series, scalars, failures, warnings, .. } =

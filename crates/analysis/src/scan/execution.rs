@@ -37,14 +37,17 @@ pub struct Execution<'a> {
     pub on_error: OnError,
     /// Told on the calling thread, about ten times a second, how many points are finished.
     pub progress: Option<&'a (dyn Fn(usize) + Sync)>,
-    /// Asked on the calling thread, and stops all of them.
-    pub interrupt: Option<&'a dyn Interrupt>,
 }
 
 impl ScanPlan {
-    /// Runs all points.
-    pub fn run(&self, settings: &Settings, execution: &Execution) -> Result<ScanTable> {
-        self.run_part(0..self.size(), settings, execution)
+    /// Runs all points. `interrupt` is asked on the calling thread alone, and stops all threads.
+    pub fn run(
+        &self,
+        settings: &Settings,
+        execution: &Execution,
+        interrupt: &dyn Interrupt,
+    ) -> Result<ScanTable> {
+        self.run_part(0..self.size(), settings, execution, interrupt)
     }
 
     /// Refuses what the engine of `settings` cannot do of any point, without running one.
@@ -59,6 +62,7 @@ impl ScanPlan {
         points: Range<usize>,
         settings: &Settings,
         execution: &Execution,
+        interrupt: &dyn Interrupt,
     ) -> Result<ScanTable> {
         if points.start > points.end || points.end > self.size() {
             return Err(Error::definition(format!("{points:?} is no part of the points 0..{}", self.size())));
@@ -81,7 +85,7 @@ impl ScanPlan {
             horizon: usize::MAX.into(),
             abort: OnceLock::new(),
         };
-        let supervisor = Supervisor { run: &run, execution, pacer: Pacer::default() };
+        let supervisor = Supervisor { run: &run, execution, interrupt, pacer: Pacer::default() };
         let is_aborted = || run.abort.get().is_some();
         let mut harvests =
             work_together(threads - 1, &supervisor, &is_aborted, |interrupt| run.work(interrupt))?;
@@ -111,6 +115,7 @@ impl ScanPlan {
 struct Supervisor<'s> {
     run: &'s Run<'s>,
     execution: &'s Execution<'s>,
+    interrupt: &'s dyn Interrupt,
     pacer: Pacer,
 }
 
@@ -119,7 +124,7 @@ impl Interrupt for Supervisor<'_> {
         if let Some(progress) = self.execution.progress {
             self.pacer.when_due(|| progress(self.run.finished.load(Relaxed)));
         }
-        if self.execution.interrupt.is_some_and(|interrupt| interrupt.requested()) {
+        if self.interrupt.requested() {
             self.run.abort.get_or_init(|| Error::new(ErrorKind::Interrupted, "the scan was interrupted"));
         }
         self.run.abort.get().is_some()

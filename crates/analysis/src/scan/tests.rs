@@ -48,7 +48,7 @@ fn interleaved(output: impl Fn(Simulation) -> Simulation) -> ScanPlan {
 #[test]
 fn points_are_ordered_with_the_last_dimension_fastest() {
     let plan = interleaved(|simulation| simulation.with_times([2.0]));
-    let table = plan.run(&Settings::default(), &on(2)).unwrap();
+    let table = plan.run(&Settings::default(), &on(2), &|| false).unwrap();
     assert_eq!((plan.times(), table.points, table.rows), (Some(&[2.0][..]), 60, 1));
     for point in 0..60 {
         let positions: Vec<_> = plan.positions(point).collect();
@@ -63,21 +63,21 @@ fn points_are_ordered_with_the_last_dimension_fastest() {
 #[test]
 fn every_part_on_any_threads_has_the_bits_of_the_whole() {
     let plan = interleaved(|simulation| simulation.with_steps(3));
-    let whole = plan.run(&Settings::default(), &on(1)).unwrap();
+    let whole = plan.run(&Settings::default(), &on(1), &|| false).unwrap();
     for start in (0..=60).step_by(7) {
         for (end, threads) in (start..=60).step_by(5).zip([1, 2, 3].into_iter().cycle()) {
-            let part = plan.run_part(start..end, &Settings::default(), &on(threads)).unwrap();
+            let part = plan.run_part(start..end, &Settings::default(), &on(threads), &|| false).unwrap();
             assert_eq!(bits(&part.series[..4 * (end - start)]), bits(&whole.series[4 * start..4 * end]));
         }
     }
-    assert!(plan.run_part(0..61, &Settings::default(), &on(1)).is_err());
+    assert!(plan.run_part(0..61, &Settings::default(), &on(1), &|| false).is_err());
 }
 
 #[test]
 fn a_ragged_point_is_its_single_run_and_then_padding() {
     let values = [0.0, -1.0, -100.0];
     let scan = Scan::new(Simulation::new(1.0)).with_dimension(rates(values));
-    let table = ScanPlan::new(&model(), &scan).unwrap().run(&Settings::default(), &on(1)).unwrap();
+    let table = ScanPlan::new(&model(), &scan).unwrap().run(&Settings::default(), &on(1), &|| false).unwrap();
     for (point, k) in values.into_iter().enumerate() {
         let plan = Plan::new(&model(), &Simulation::new(1.0).with_preinit_change("k", k)).unwrap();
         let single = plan.run(&Settings::default(), &|| false).unwrap();
@@ -99,11 +99,12 @@ fn the_lowest_failure_is_raised_and_all_are_flagged() {
     let scan = Scan::new(Simulation::new(1.0).with_steps(2)).with_dimension(rates(values));
     let plan = ScanPlan::new(&model(), &scan).unwrap();
     for threads in [1, 2, 5] {
-        let error = plan.run(&Settings::default(), &on(threads)).unwrap_err();
+        let error = plan.run(&Settings::default(), &on(threads), &|| false).unwrap_err();
         assert!(error.to_string().starts_with("the point rate=37 (k = 37) failed: at the time"), "{error}");
 
-        let table =
-            plan.run(&Settings::default(), &Execution { on_error: OnError::Flag, ..on(threads) }).unwrap();
+        let table = plan
+            .run(&Settings::default(), &Execution { on_error: OnError::Flag, ..on(threads) }, &|| false)
+            .unwrap();
         assert_eq!(table.failures.iter().map(|failure| failure.0).collect::<Vec<_>>(), [37, 87, 137, 187]);
         assert_eq!(table.failures[0].1, error);
         for (point, rows) in table.series[..600].chunks(3).enumerate() {
@@ -122,8 +123,11 @@ fn an_interrupt_on_the_calling_thread_stops_all_threads() {
         assert_eq!(std::thread::current().id(), caller);
         finished.load(Ordering::Relaxed) > 0
     };
-    let execution = Execution { progress: Some(&progress), interrupt: Some(&interrupt), ..on(2) };
-    let error = ScanPlan::new(&model(), &scan).unwrap().run(&Settings::default(), &execution).unwrap_err();
+    let execution = Execution { progress: Some(&progress), ..on(2) };
+    let error = ScanPlan::new(&model(), &scan)
+        .unwrap()
+        .run(&Settings::default(), &execution, &interrupt)
+        .unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Interrupted);
 }
 
@@ -147,7 +151,7 @@ fn bad_scans_are_refused_before_they_run() {
         (vec![Dimension::replicates("a", 1 << 40)], "GB of memory"),
     ] {
         let outcome = ScanPlan::new(&model(), &scan(dimensions))
-            .and_then(|plan| plan.run(&Settings::default(), &on(1)));
+            .and_then(|plan| plan.run(&Settings::default(), &on(1), &|| false));
         let error = outcome.unwrap_err();
         assert!(error.kind() == ErrorKind::Definition && error.to_string().contains(cause), "{error}");
     }

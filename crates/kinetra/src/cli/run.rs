@@ -52,9 +52,8 @@ impl Run {
         let mut options = Options::default();
         options.settings = self.integrator.settings()?;
         options.settings.seed = self.integrator.seed_or_drawn();
-        (options.fixed, options.threads, options.interrupt) =
-            (self.integrator.given(), self.workers, Some(interrupt));
-        let outcome = sedml::run(&self.file, &options)
+        (options.fixed, options.threads) = (self.integrator.given(), self.workers);
+        let outcome = sedml::run(&self.file, &options, interrupt)
             .map_err(|error| if error.kind() == ErrorKind::File { wrong_usage(error) } else { error })?;
 
         outcome.substitutions.iter().for_each(console::note);

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use kinetra::sedml::{DataSet, ImageFormat, Options, Report};
 use kinetra::{Error, Model};
@@ -35,10 +36,10 @@ pub fn run_sedml<'py>(
             Ok(model.with_origin(source.map_err(|error| Error::definition(error.to_string()))?))
         };
         let mut options = Options::default();
-        (options.settings, options.fixed, options.threads) = (settings.0.clone(), fixed, threads);
-        options.interrupt = Some(signals);
-        options.attach_origin = Some(&attach_origin);
-        let outcome = kinetra::sedml::run(path, &options)?;
+        (options.settings, options.threads) = (settings.0.clone(), threads);
+        options.fixed = fixed.into_iter().filter(|name| Options::can_fix(name)).collect();
+        options.attach_origin = Some(Arc::new(attach_origin));
+        let outcome = kinetra::sedml::run(path, &options, signals)?;
         let Some((folder, plots)) = output else { return Ok((outcome, Vec::new())) };
         let format = plots.map(|name| if name == "svg" { ImageFormat::Svg } else { ImageFormat::Png });
         let files = kinetra::sedml::save(&outcome, &folder, format, signals)?;

@@ -13,7 +13,7 @@ use kinetra_sbml::xml::{File, Source, read_model};
 use kinetra_sim::{Entity, Error, Model, NamedVariables, Result};
 use rustc_hash::FxHashMap;
 
-use crate::Options;
+use crate::context::Context;
 use crate::math::evaluate_number;
 use crate::read::Document;
 use crate::read::calculation::{Address, Calculation};
@@ -105,7 +105,7 @@ pub(crate) struct Models<'d> {
     document: &'d Document,
     /// The SED-ML file, beside which the sources are.
     file: &'d Source,
-    options: &'d Options<'d>,
+    context: &'d Context<'d>,
     built: FxHashMap<&'d str, Result<Rc<ChangedModel>>>,
     /// The models that wait for another.
     waiting: Vec<&'d str>,
@@ -114,11 +114,11 @@ pub(crate) struct Models<'d> {
 }
 
 impl<'d> Models<'d> {
-    pub fn new(document: &'d Document, file: &'d Source, options: &'d Options<'d>) -> Self {
+    pub fn new(document: &'d Document, file: &'d Source, context: &'d Context<'d>) -> Self {
         Self {
             document,
             file,
-            options,
+            context,
             built: FxHashMap::default(),
             waiting: Vec::new(),
             warnings: Vec::new(),
@@ -160,7 +160,7 @@ impl<'d> Models<'d> {
             }
         };
         for (index, change) in definition.changes.iter().enumerate() {
-            self.options.stop_if_requested()?;
+            self.context.stop_if_requested()?;
             model = self
                 .apply(id, &model, change)
                 .map_err(|error| error.within(format_args!("change {}", index + 1)))?;

@@ -11,12 +11,13 @@ use kinetra_sim::{Error, ErrorKind, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::array::Array;
+use crate::context::Context;
 use crate::models::Models;
 use crate::read::Document;
 use crate::read::calculation::Variable;
 use crate::read::outputs::{Output, PlotDefinition};
 use crate::tasks::{self, Remarks};
-use crate::{Options, Outcome, math};
+use crate::{Outcome, math};
 use plot::Plot;
 use report::{DataSet, Report};
 
@@ -38,7 +39,7 @@ type VariableKey<'d> = (&'d str, &'d str);
 pub(crate) struct Producer<'d> {
     pub file: &'d Path,
     pub document: &'d Document,
-    pub options: &'d Options<'d>,
+    pub context: &'d Context<'d>,
     pub outcome: &'d mut Outcome,
 }
 
@@ -52,7 +53,7 @@ impl<'d> Producer<'d> {
         let mut variables = self.run_tasks(&needed, source)?;
         let mut generators = Generators { document, values: FxHashMap::default() };
         for id in needed {
-            self.options.stop_if_requested()?;
+            self.context.stop_if_requested()?;
             generators.values.insert(id, self.generate(id, &mut variables));
         }
         if document.outputs.ids().next().is_none() {
@@ -76,14 +77,14 @@ impl<'d> Producer<'d> {
         generators: &[&'d str],
         source: &'d Source,
     ) -> Result<FxHashMap<VariableKey<'d>, Result<Array>>> {
-        let (document, options) = (self.document, self.options);
+        let (document, context) = (self.document, self.context);
         let mut wanted: FxHashMap<&str, Vec<(&str, &Variable)>> = FxHashMap::default();
         for &id in generators {
             for variable in document.generators.get(id).iter().flat_map(|it| &it.calculation.variables) {
                 wanted.entry(variable.task.as_deref().unwrap_or_default()).or_default().push((id, variable));
             }
         }
-        let (mut models, mut values) = (Models::new(document, source, options), FxHashMap::default());
+        let (mut models, mut values) = (Models::new(document, source, context), FxHashMap::default());
         for id in document.tasks.ids() {
             let Some(wanted) = wanted.get(id) else {
                 if let Err(error) = document.tasks.get(id) {
@@ -93,7 +94,7 @@ impl<'d> Producer<'d> {
             };
             let variables: Vec<&Variable> = wanted.iter().map(|it| it.1).collect();
             let mut remarks = Remarks::default();
-            let arrays = match tasks::run(id, &variables, (document, &mut models, options), &mut remarks) {
+            let arrays = match tasks::run(id, &variables, (document, &mut models, context), &mut remarks) {
                 Ok(arrays) => arrays,
                 Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
                 Err(error) => {
@@ -109,7 +110,8 @@ impl<'d> Producer<'d> {
                 .iter()
                 .for_each(|it| Outcome::enter(&mut self.outcome.substitutions, self.file, it));
             remarks.warnings.iter().for_each(|warning| self.warn(format!("the task `{id}`: {warning}")));
-            self.outcome.seed = self.outcome.seed.or(remarks.took_seed.then_some(options.settings.seed));
+            self.outcome.seed =
+                self.outcome.seed.or(remarks.took_seed.then_some(context.options.settings.seed));
         }
         models.warnings.iter().for_each(|(id, warning)| self.warn(format!("the model `{id}`: {warning}")));
         Ok(values)

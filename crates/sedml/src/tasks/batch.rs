@@ -11,7 +11,7 @@ use kinetra_sim::{
 };
 
 use super::stage::Stage;
-use crate::Options;
+use crate::context::Context;
 use crate::read::simulations::{Span, grid_point};
 
 /// A thread that cannot fill the narrowest lanes adds nothing.
@@ -74,17 +74,17 @@ impl Batch {
     }
 
     /// The outcomes are in the order of `points`, and may end with the first failure.
-    pub fn run(&self, stage: &Stage, points: &[Point], options: &Options) -> Result<Vec<Result<Finished>>> {
-        options.stop_if_requested()?;
+    pub fn run(&self, stage: &Stage, points: &[Point], context: &Context) -> Result<Vec<Result<Finished>>> {
+        context.stop_if_requested()?;
         let (plan, rows) = self.plan(stage)?;
         let (settings, width) = (&stage.settings, stage.width());
         // The sessions of other engines hold Python's lock.
-        let most = if settings.engine.is_some() { None } else { options.threads.or_else(cores) };
+        let most = if settings.engine.is_some() { None } else { context.options.threads.or_else(cores) };
         let threads = most.map_or(1, NonZeroUsize::get).min(points.len().div_ceil(LEAST_POINTS_PER_THREAD));
         let (next, is_stopped) = (AtomicUsize::new(0), AtomicBool::new(false));
-        let interrupt = options.interrupt;
+        let interrupt = context.interrupt;
         let supervisor = || {
-            let is_requested = interrupt.is_some_and(Interrupt::requested);
+            let is_requested = interrupt.requested();
             is_stopped.fetch_or(is_requested, Relaxed) || is_requested
         };
         let work = |interrupt: &dyn Interrupt| {
@@ -98,7 +98,7 @@ impl Batch {
         };
         let harvests: Result<Vec<_>> =
             work_together(threads - 1, &supervisor, &is_stopped, work)?.into_iter().collect();
-        options.stop_if_requested()?;
+        context.stop_if_requested()?;
         let mut finished: Vec<_> = harvests?.into_iter().flatten().collect();
         finished.sort_by_key(|it| it.0);
         Ok(finished.into_iter().map(|it| it.1).collect())

@@ -12,8 +12,8 @@ mod unroll;
 
 use kinetra_sim::{Error, Result};
 
-use crate::Options;
 use crate::array::Array;
+use crate::context::Context;
 use crate::models::Models;
 use crate::read::Document;
 use crate::read::calculation::Variable;
@@ -34,11 +34,11 @@ pub(crate) struct Remarks {
 pub(crate) fn run<'d>(
     id: &'d str,
     variables: &[&'d Variable],
-    (document, models, options): (&'d Document, &mut Models<'d>, &'d Options<'d>),
+    (document, models, context): (&'d Document, &mut Models<'d>, &'d Context<'d>),
     remarks: &mut Remarks,
 ) -> Result<Vec<Result<Array>>> {
-    let step = Planner::new(document, models, options, variables, remarks).plan(id)?;
-    let mut unroller = Unroller::new(Queue::new(options), document.version);
+    let step = Planner::new(document, models, context, variables, remarks).plan(id)?;
+    let mut unroller = Unroller::new(Queue::new(context), document.version);
     let trace = unroller.unroll(&step)?;
     let queue = unroller.finish()?;
     remarks.warnings.extend_from_slice(&queue.warnings);

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::batch::{Batch, Finished, Point};
 use super::stage::Stage;
-use crate::Options;
+use crate::context::Context;
 use crate::models::{ChangedModel, Selection};
 use crate::read::calculation::Variable;
 use crate::read::simulations::Span;
@@ -54,7 +54,7 @@ struct Run {
 }
 
 pub(super) struct Queue<'d> {
-    pub options: &'d Options<'d>,
+    pub context: &'d Context<'d>,
     runs: Vec<Run>,
     /// The runs from here on wait.
     made: usize,
@@ -62,8 +62,8 @@ pub(super) struct Queue<'d> {
 }
 
 impl<'d> Queue<'d> {
-    pub fn new(options: &'d Options<'d>) -> Self {
-        Self { options, runs: Vec::new(), made: 0, warnings: Vec::new() }
+    pub fn new(context: &'d Context<'d>) -> Self {
+        Self { context, runs: Vec::new(), made: 0, warnings: Vec::new() }
     }
 
     /// Adds a run from `state`, and moves that to its end. Returns its index.
@@ -117,10 +117,10 @@ impl<'d> Queue<'d> {
             Span::Step(0.0),
             settings,
             selections,
-            self.options,
+            self.context.options,
         )?;
         let (batch, values) = self.prepare(&stage, state, false)?;
-        let finished = batch.run(&stage, &[Point { stream: 0, values }], self.options)?.swap_remove(0)?;
+        let finished = batch.run(&stage, &[Point { stream: 0, values }], self.context)?.swap_remove(0)?;
         Ok(finished.rows[stage.width() - 1] * selection.factor)
     }
 
@@ -145,7 +145,7 @@ impl<'d> Queue<'d> {
                 }
             }
             for (batch, points) in batches {
-                let outcomes = batch.run(&self.runs[points[0].stream].stage, &points, self.options)?;
+                let outcomes = batch.run(&self.runs[points[0].stream].stage, &points, self.context)?;
                 points
                     .iter()
                     .zip(outcomes)

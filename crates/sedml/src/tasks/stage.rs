@@ -37,7 +37,7 @@ impl Stage {
             (column, selection.factor)
         };
         let columns = selections.into_iter().map(|it| it.map(|it| it.map(&mut column))).collect();
-        if let Some(attach) = options.attach_origin.filter(|_| settings.engine.is_some()) {
+        if let Some(attach) = options.attach_origin.as_ref().filter(|_| settings.engine.is_some()) {
             plain = attach(plain, source.text())?;
         }
         plain.set_selections(&names)?;

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use super::Remarks;
 use super::choice::{choose, is_stochastic};
 use super::stage::Stage;
-use crate::Options;
 use crate::array::{MAX_CELLS, too_many_values};
+use crate::context::Context;
 use crate::models::{ChangedModel, Models, Selection};
 use crate::read::Document;
 use crate::read::calculation::{Calculation, Variable};
@@ -65,7 +65,7 @@ pub(super) struct ModelValue<'d> {
 pub(super) struct Planner<'p, 'd> {
     document: &'d Document,
     models: &'p mut Models<'d>,
-    options: &'d Options<'d>,
+    context: &'d Context<'d>,
     variables: &'p [&'d Variable],
     remarks: &'p mut Remarks,
     planned: FxHashMap<&'d str, Rc<Step<'d>>>,
@@ -77,14 +77,14 @@ impl<'p, 'd> Planner<'p, 'd> {
     pub fn new(
         document: &'d Document,
         models: &'p mut Models<'d>,
-        options: &'d Options<'d>,
+        context: &'d Context<'d>,
         variables: &'p [&'d Variable],
         remarks: &'p mut Remarks,
     ) -> Self {
         Self {
             document,
             models,
-            options,
+            context,
             variables,
             remarks,
             planned: FxHashMap::default(),
@@ -121,8 +121,8 @@ impl<'p, 'd> Planner<'p, 'd> {
         let (model, simulation) = (self.models.get(model_id)?, self.document.simulations.get(simulation_id)?);
         let position = self.document.tasks.position(self.open[0]).unwrap_or(0);
         let place = format!("the simulation `{simulation_id}`");
-        let choice =
-            choose(simulation, model.model()?, position, self.options).map_err(|it| it.within(&place))?;
+        let choice = choose(simulation, model.model()?, position, self.context.options)
+            .map_err(|it| it.within(&place))?;
         self.remarks.substitutions.extend(choice.substitutions.iter().map(|it| format!("{place}: {it}")));
         self.remarks
             .warnings
@@ -159,7 +159,7 @@ impl<'p, 'd> Planner<'p, 'd> {
             simulation.span,
             choice.settings,
             selections.collect(),
-            self.options,
+            self.context.options,
         )?;
         let values = simulation.span.rows().saturating_mul(self.variables.len());
         Ok(Step {

@@ -80,7 +80,7 @@ impl<'d> Unroller<'d> {
             Action::Repeat(repetition) => {
                 let (mut parts, mut first_readings) = (Vec::new(), Vec::new());
                 for iteration in 0..repetition.task.iterations {
-                    self.queue.options.stop_if_requested()?;
+                    self.queue.context.stop_if_requested()?;
                     if repetition.task.resets {
                         step.models.iter().for_each(|model| self.reset(model));
                     }

@@ -153,8 +153,7 @@ impl Scan {
         execution.threads = self.workers;
         execution.on_error = if self.on_error == Reaction::Flag { OnError::Flag } else { OnError::Raise };
         execution.progress = Some(&progress);
-        execution.interrupt = Some(interrupt);
-        plan.run(settings, &execution)
+        plan.run(settings, &execution, interrupt)
     }
 }
 
