@@ -1,9 +1,9 @@
 //! The derivatives of a time course by values of the model.
 
-use kinetra_sim::{
-    Error, ErrorKind, Interrupt, Model, Observer, Plan, Points, Result, Settings, Simulation, TimeCourse,
-};
+use kinetra_sim::{Error, Interrupt, Model, Plan, Result, Settings, Simulation, TimeCourse};
 use kinetra_units::Unit;
+
+use crate::differences::{Direction, balanced_share, cause_in, differentiate};
 
 /// A run, and the derivative of each of its values by each of some parameters.
 #[derive(Clone, Debug)]
@@ -78,71 +78,21 @@ pub fn sensitivities<S: AsRef<str>>(
     }
     let by = Vec::from_iter(0..values.len());
     let ((course, derivatives), note) = match plan.run_differentiated(settings, interrupt, &values, &by) {
-        Err(error) if error.kind() == ErrorKind::NotDifferentiable => {
-            let cause = error.to_string().replace("; use differences", "");
-            let note = format!("the sensitivities are finite differences: {cause}");
-            (differences(&plan, settings, interrupt, &values)?, Some(note))
+        Err(error) if let Some(cause) = cause_in(&error) => {
+            let share = balanced_share(settings.relative_tolerance);
+            let direction = |&index: &usize| Direction {
+                name: parameters[index].as_ref(),
+                index,
+                step: if values[index] == 0.0 { share } else { share * values[index].abs() },
+                bounds: [f64::NEG_INFINITY, f64::INFINITY],
+            };
+            let directions: Vec<_> = by.iter().map(direction).collect();
+            let found =
+                differentiate(&values, &directions, |values| plan.run_at(settings, interrupt, values))?;
+            (found, Some(format!("the sensitivities are finite differences: {cause}")))
         }
         outcome => (outcome?, None),
     };
     let warnings = course.warnings().iter().cloned().chain(note).collect();
     Ok(Sensitivities { course, parameters: described, derivatives, warnings })
-}
-
-/// Differences of second order: central ones, but one-sided at 0, below which a model may not be defined.
-fn differences(
-    plan: &Plan,
-    settings: &Settings,
-    interrupt: &dyn Interrupt,
-    values: &[f64],
-) -> Result<(TimeCourse, Vec<f64>)> {
-    // This share balances the truncation against the error of the integration.
-    let share = libm::cbrt(settings.relative_tolerance);
-    let stencil = |&value: &f64| match value {
-        0.0 => [(share, 2.0 / share), (2.0 * share, -0.5 / share)],
-        _ => [share * value, -share * value].map(|step| (step, 0.5 / step)),
-    };
-    let stencils: Vec<[(f64, f64); 2]> = values.iter().map(stencil).collect();
-    let mut runs = Runs { points: vec![values.to_vec()], started: 0, outcomes: Vec::new() };
-    for (by, stencil) in stencils.iter().enumerate() {
-        for (step, _) in stencil {
-            let mut point = values.to_vec();
-            point[by] += step;
-            runs.points.push(point);
-        }
-    }
-    plan.run_points(settings, interrupt, &mut runs)?;
-    runs.outcomes.sort_by_key(|outcome| outcome.0);
-    let mut courses: Vec<TimeCourse> = runs.outcomes.into_iter().map(|it| it.1).collect::<Result<_>>()?;
-    let centre = courses.remove(0);
-
-    let mut derivatives = Vec::with_capacity(centre.values().len() * values.len());
-    for (cell, value) in centre.values().iter().enumerate() {
-        derivatives.extend(stencils.iter().zip(courses.chunks(2)).map(|(stencil, pair)| {
-            stencil
-                .iter()
-                .zip(pair)
-                .map(|((_, weight), run)| weight * (run.values()[cell] - value))
-                .sum::<f64>()
-        }));
-    }
-    Ok((centre, derivatives))
-}
-
-struct Runs {
-    points: Vec<Vec<f64>>,
-    started: usize,
-    outcomes: Vec<(usize, Result<TimeCourse>)>,
-}
-
-impl Points for Runs {
-    fn next(&mut self, variables: &mut [f64]) -> Option<(usize, Option<Box<dyn Observer>>)> {
-        variables.copy_from_slice(self.points.get(self.started)?);
-        self.started += 1;
-        Some((self.started - 1, None))
-    }
-
-    fn finish(&mut self, index: usize, outcome: Result<TimeCourse>) {
-        self.outcomes.push((index, outcome));
-    }
 }

@@ -1,6 +1,7 @@
 //! One simulation, and the measurements that are read from it.
 
-use kinetra_sim::{Error, ErrorKind, Interrupt, Plan, Result, TimeCourse};
+use kinetra_analysis::differences::{cause_in, differentiate};
+use kinetra_sim::{Error, Interrupt, Plan, Result, TimeCourse};
 
 use super::{Objective, Order, differences};
 use crate::problem::{Measurement, Override};
@@ -126,14 +127,13 @@ impl Run {
                 }
                 return Ok(table((course, derivatives), None));
             }
-            Err(error) if error.kind() == ErrorKind::NotDifferentiable => {
-                let cause = error.to_string();
-                let cause = cause.trim_end_matches("; use differences");
-                differences::note(self.why_differences.as_deref().unwrap_or(cause))
+            Err(error) if let Some(cause) = cause_in(&error) => {
+                differences::note(self.why_differences.as_ref().unwrap_or(&cause))
             }
             Err(error) => return Err(error),
         };
-        Ok(table(differences::differentiate(objective, parameters, by, run_at)?, Some(note)))
+        let directions = differences::directions(objective, parameters, by);
+        Ok(table(differentiate(parameters, &directions, run_at)?, Some(note)))
     }
 
     /// `error` with the name of the experiment.
