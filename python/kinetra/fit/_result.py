@@ -77,7 +77,8 @@ class FitResult:
             "engine_version": engine["version"],
             "integrator": engine["integrator"],
             **{name: stored["search"][name] for name in ("method", "seed")},
-            **{name: stored[name] for name in ("size", "relative_tolerance", "ending", "seconds")},
+            "relative_tolerance": stored["settings"]["relative_tolerance"],
+            **{name: stored[name] for name in ("size", "ending", "seconds")},
         }
 
     def estimates(self) -> pd.DataFrame:

@@ -5,7 +5,7 @@
 
 mod data;
 pub(crate) mod formula;
-mod json;
+pub(crate) mod json;
 mod model;
 pub(crate) mod names;
 mod numbers;

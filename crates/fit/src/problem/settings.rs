@@ -43,15 +43,38 @@ pub struct FitSettings {
 
 impl Default for FitSettings {
     fn default() -> Self {
-        let mut absolute_tolerance = AbsoluteTolerance::default();
-        (absolute_tolerance.amount, absolute_tolerance.concentration) = (1e-12, 1e-12);
-        absolute_tolerance.other = 1e-12;
-        Self { relative_tolerance: 1e-8, absolute_tolerance, maximum_num_steps: Some(100_000) }
+        Self { relative_tolerance: 1e-8, absolute_tolerance: 1e-12.into(), maximum_num_steps: Some(100_000) }
     }
 }
 
 impl FitSettings {
+    /// Those that `settings` have.
+    #[doc(hidden)]
+    pub fn of(settings: &Settings) -> Self {
+        Self {
+            relative_tolerance: settings.relative_tolerance,
+            absolute_tolerance: settings.absolute_tolerance.clone(),
+            maximum_num_steps: settings.maximum_num_steps,
+        }
+    }
+
+    /// The name of the first setting that `other` has differently.
+    pub(crate) fn difference_from(&self, other: &Self) -> Option<&'static str> {
+        let absolute = |settings: &Self| {
+            let mut tolerance = settings.absolute_tolerance.clone();
+            tolerance.ids.sort_by(|a, b| a.0.cmp(&b.0));
+            tolerance
+        };
+        let differences = [
+            ("relative_tolerance", self.relative_tolerance != other.relative_tolerance),
+            ("absolute_tolerance", absolute(self) != absolute(other)),
+            ("maximum_num_steps", self.maximum_num_steps != other.maximum_num_steps),
+        ];
+        differences.into_iter().find(|it| it.1).map(|it| it.0)
+    }
+
     /// `settings` with these in place of its own.
+    #[doc(hidden)]
     pub fn applied_to(&self, mut settings: Settings) -> Settings {
         settings.relative_tolerance = self.relative_tolerance;
         settings.absolute_tolerance = self.absolute_tolerance.clone();

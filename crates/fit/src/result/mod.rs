@@ -7,9 +7,9 @@ mod start;
 use kinetra_sim::{Error, ErrorKind, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::Objective;
 use crate::optimize::Search;
 use crate::uncertainty::{Bands, Profile, Uncertainty};
+use crate::{FitSettings, Objective};
 
 pub use start::{Start, StartStatus};
 
@@ -30,8 +30,11 @@ pub struct FitResult {
     pub kinetra_version: String,
     /// What simulated the models.
     pub engine: EngineInfo,
-    /// The relative tolerance of the simulations.
-    pub relative_tolerance: f64,
+    /// The tolerances of the simulations, and their most steps.
+    #[serde(with = "crate::problem::json::settings")]
+    pub settings: FitSettings,
+    /// Their longest step, if that was limited.
+    pub maximum_time_step: Option<f64>,
     /// Why the gradients were differences, if they were.
     pub gradient_note: Option<String>,
     /// What decides each start.
@@ -150,6 +153,7 @@ impl FitResult {
         self.check_same_optimization(&other)?;
         let best_before = self.best().map(|best| best.values.clone());
         self.starts.extend(other.starts);
+        self.gradient_note = self.gradient_note.take().or(other.gradient_note);
         self.starts.sort_by_key(|start| (start.index, start.status == StartStatus::Unfinished));
         self.starts.dedup_by_key(|start| start.index);
         if self.best().map(|best| &best.values) != best_before.as_ref() {
@@ -176,8 +180,10 @@ impl FitResult {
             "other initial values".to_owned()
         } else if self.engine.name != other.engine.name {
             format!("the engine `{}`, not `{}`", self.engine.name, other.engine.name)
-        } else if self.relative_tolerance != other.relative_tolerance {
-            format!("the tolerance {:e}, not {:e}", self.relative_tolerance, other.relative_tolerance)
+        } else if let Some(setting) = self.settings.difference_from(&other.settings) {
+            format!("another `{setting}`")
+        } else if self.maximum_time_step != other.maximum_time_step {
+            "another `maximum_time_step`".to_owned()
         } else {
             return Ok(());
         };

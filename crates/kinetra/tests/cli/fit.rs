@@ -109,15 +109,21 @@ fn an_evaluation_has_the_closed_form_and_writes_only_on_request() {
 #[test]
 fn a_resumed_fit_is_the_fit_in_one_piece() {
     let shell = shell();
-    shell.ok("fit decay.yaml --starts 5 --seed 7 --rtol 1e-9 --from-nominal -o whole");
-    shell.ok("fit decay.yaml --starts 2 --seed 7 --rtol 1e-9 --from-nominal --workers 1 -o parts");
+    let flags =
+        "--seed 7 --from-nominal --rtol 1e-9 --atol 1e-7 --maximum-num-steps 5000 --maximum-time-step 9";
+    shell.ok(&format!("fit decay.yaml --starts 5 {flags} -o whole"));
+    shell.ok(&format!("fit decay.yaml --starts 2 {flags} --workers 1 -o parts"));
     shell.ok("fit decay.yaml --starts 5 --resume parts");
     let ends =
         |folder| Vec::from_iter(result(&shell, folder).starts.into_iter().map(|it| (it.initial, it.values)));
     assert_eq!(ends("parts"), ends("whole"));
     assert_close(ends("whole")[0].0[0], 0.01, 1e-12);
 
+    let page = shell.read("parts/report.html");
+    assert!(["1e-7", "5000", "9"].iter().all(|setting| page.contains(&format!("<dd>{setting}</dd>"))));
+
     let stored = shell.read("parts/result.json");
+    shell.fails("fit decay.yaml --resume parts --atol 1e-6", 2, "another `absolute_tolerance`");
     shell.fails("fit decay.yaml --resume parts --seed 8", 2, "the seed 7, not 8");
     shell.fails("fit decay.yaml -o parts", 2, "is in use");
     assert_eq!(shell.read("parts/result.json"), stored);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use kinetra_fit::Scale;
+use kinetra_fit::{FitSettings, Scale};
 use pyo3::prelude::*;
 
 use super::study::Study;
@@ -54,10 +54,8 @@ impl Problem {
 
     /// A copy with the name of an engine, and with the accuracy of `settings`.
     fn with_engine(&self, engine: String, settings: &Settings) -> Self {
-        let mut problem = kinetra_fit::Problem { engine, ..self.0.clone() };
-        problem.settings.relative_tolerance = settings.0.relative_tolerance;
-        problem.settings.absolute_tolerance = settings.0.absolute_tolerance.clone();
-        problem.settings.maximum_num_steps = settings.0.maximum_num_steps;
+        let mut problem = self.0.clone();
+        (problem.engine, problem.settings) = (engine, FitSettings::of(&settings.0));
         Self(problem)
     }
 

@@ -1,6 +1,7 @@
 //! A problem as JSON, and its fingerprint.
 
 mod read;
+pub(crate) mod settings;
 mod write;
 
 use kinetra_sim::Result;

@@ -128,7 +128,7 @@ fn loss(root: &Place) -> Result<Loss> {
     Ok(root.optional("loss", |place| parsed(place, |word| choose(word, &choices)))?.unwrap_or_default())
 }
 
-fn settings(object: Place) -> Result<FitSettings> {
+pub(super) fn settings(object: Place) -> Result<FitSettings> {
     allow_keys(&object, "relative_tolerance absolute_tolerance maximum_num_steps")?;
     Ok(FitSettings {
         relative_tolerance: object.required("relative_tolerance", Place::number)?,

@@ -50,7 +50,7 @@ fn number(value: f64) -> Json {
     if value.is_finite() { json!(value) } else { json!(value.to_string().to_lowercase()) }
 }
 
-fn settings(settings: &FitSettings) -> Json {
+pub(super) fn settings(settings: &FitSettings) -> Json {
     let absolute = &settings.absolute_tolerance;
     json!({
         "relative_tolerance": settings.relative_tolerance,

@@ -26,6 +26,8 @@ fn a_file_restores_every_bit() {
 fn reads_version_1_and_writes_it_again() {
     let result = FitResult::from_json(VERSION_1).unwrap();
     assert_eq!((result.search.method, result.ending), (Optimizer::CmaEs, Ending::TimeLimit));
+    assert_eq!(result.settings.absolute_tolerance.ids, [("x".to_owned(), 1e-15)]);
+    assert_eq!((result.settings.maximum_num_steps, result.maximum_time_step), (Some(100_000), Some(0.5)));
     assert_eq!((result.best().unwrap().llh, result.missing(3)), (-1.5, vec![2]));
     assert!(result.starts[0].status == StartStatus::Failed && result.starts[0].cost.is_nan());
     assert_eq!(result.uncertainty.as_ref().unwrap().standard_errors, [f64::INFINITY]);
@@ -41,6 +43,7 @@ fn says_what_is_wrong_with_a_file() {
         (r#""version": 1,"#, r#""version": 2,"#, "it has the version 2"),
         ("kinetra-fit-result", "other", "its `format` is not"),
         (r#""size""#, r#""sise""#, "unknown field `sise`"),
+        (r#""amount""#, r#""amounts""#, "settings: absolute_tolerance"),
         (r#""llh": -1.5"#, r#""llh": "low""#, r#""low" is no number"#),
         (r#""values": [0.5]}"#, r#""values": []}"#, "one of the `profiles` does not fit"),
         (r#"["k"]"#, r#"["k", "a"]"#, "one of the `starts` does not have one value"),

@@ -81,6 +81,8 @@ fn refuses_to_resume_another_optimization() {
     let earlier = fit(&decay(), 1, |_| ());
     let mut changed = decay();
     changed.measurements[0].value += 1.0;
+    let (mut loose, mut unlimited) = (decay(), decay());
+    (loose.settings.absolute_tolerance.other, unlimited.settings.maximum_num_steps) = (1e-6, None);
     let resume = |problem, seed, method| {
         try_fit(problem, 2, |it| {
             (it.resume, it.search.seed, it.search.method) = (Some(&earlier), seed, method)
@@ -88,6 +90,8 @@ fn refuses_to_resume_another_optimization() {
     };
     for (outcome, expected) in [
         (resume(&changed, 0, Optimizer::TrustRegion), "another problem"),
+        (resume(&loose, 0, Optimizer::TrustRegion), "another `absolute_tolerance`"),
+        (resume(&unlimited, 0, Optimizer::TrustRegion), "another `maximum_num_steps`"),
         (resume(&decay(), 5, Optimizer::TrustRegion), "the seed 0, not 5"),
         (resume(&decay(), 0, Optimizer::CmaEs), "the method `trust-region`, not `cma-es`"),
     ] {

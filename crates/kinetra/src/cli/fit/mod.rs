@@ -12,7 +12,7 @@ use kinetra_sim::formats::{decode, read_bytes};
 
 use super::options::IntegratorOptions;
 use super::{console, folder, wrong_usage};
-use crate::fit::{FitResult, Objective, Problem};
+use crate::fit::{FitResult, FitSettings, Objective, Problem};
 use crate::{Error, Interrupt, Result, Settings};
 use optimization::{OptimizationOptions, SEARCH_FLAGS};
 
@@ -95,17 +95,15 @@ impl Fit {
                 console::one_line(&problem.engine)
             )));
         }
-        let mut defaults = problem.settings.applied_to(Settings::default());
+        let mut defaults =
+            earlier.map_or(&problem.settings, |it| &it.settings).applied_to(Settings::default());
         if let Some(earlier) = earlier {
-            (defaults.seed, defaults.relative_tolerance) = (earlier.search.seed, earlier.relative_tolerance);
+            (defaults.seed, defaults.maximum_time_step) = (earlier.search.seed, earlier.maximum_time_step);
         }
         let mut settings = self.integrator.settings_over(defaults)?;
         // The order of simultaneous events belongs to the objective, which all seeds share.
         let seed = std::mem::take(&mut settings.seed);
-        problem.engine = NATIVE.to_owned();
-        problem.settings.relative_tolerance = settings.relative_tolerance;
-        problem.settings.absolute_tolerance = settings.absolute_tolerance.clone();
-        problem.settings.maximum_num_steps = settings.maximum_num_steps;
+        (problem.engine, problem.settings) = (NATIVE.to_owned(), FitSettings::of(&settings));
         Ok((Objective::new(&problem, settings)?, seed))
     }
 }

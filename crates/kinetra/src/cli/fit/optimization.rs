@@ -47,7 +47,7 @@ pub(super) struct OptimizationOptions {
     #[arg(long, value_name = "N")]
     workers: Option<NonZeroUsize>,
 
-    /// Continue the fit in this folder, with its seed and its optimizer
+    /// Continue the fit in this folder, with its seed, optimizer, tolerances and limits of the steps
     #[arg(long, value_name = "FOLDER")]
     resume: Option<PathBuf>,
 

@@ -1,29 +1,35 @@
 //! What it takes to repeat a fit.
 
 use super::Case;
+use crate::AbsoluteTolerance;
 use crate::fit::{AtChange, Loss};
 use crate::html::{Markup, facts};
 use crate::text::rounded;
-use crate::{AbsoluteTolerance, Settings};
 
 pub(super) fn section(case: &Case) -> Markup {
     let (problem, settings) = (case.problem, case.objective.settings());
     let version = case.result.map_or(env!("CARGO_PKG_VERSION"), |result| &result.kinetra_version);
-    let tolerance = case.result.map_or(settings.relative_tolerance, |result| result.relative_tolerance);
+    let (fitted, longest_step) =
+        case.result.map_or((&problem.settings, settings.maximum_time_step), |result| {
+            (&result.settings, result.maximum_time_step)
+        });
     let models: Vec<String> = problem.models.iter().map(|model| format!("`{}`", model.id)).collect();
     let mut all = vec![
         ("engine", format!("{} {}", case.engine.name, case.engine.version)),
         ("integrator", case.engine.integrator.clone()),
-        ("relative tolerance", format!("{tolerance:e}")),
-        ("absolute tolerance", absolute(&settings.absolute_tolerance)),
+        ("relative tolerance", format!("{:e}", fitted.relative_tolerance)),
+        ("absolute tolerance", absolute(&fitted.absolute_tolerance)),
     ];
-    all.extend(limits(settings));
+    all.extend(fitted.maximum_num_steps.map(|count| ("most steps between two times", count.to_string())));
+    all.extend(longest_step.map(|step| ("longest step", rounded(step, 7))));
     let drawn_by = settings.engine.as_ref().map_or("native", |engine| engine.name());
-    if drawn_by != case.engine.name || tolerance != settings.relative_tolerance {
-        let tolerance = settings.relative_tolerance;
+    if drawn_by != case.engine.name || *fitted != problem.settings {
+        let (relative, absolute) = (settings.relative_tolerance, absolute(&settings.absolute_tolerance));
         all.push((
             "the curves of this page",
-            format!("{drawn_by}, with a relative tolerance of {tolerance:e}"),
+            format!(
+                "{drawn_by}, with a relative tolerance of {relative:e} and an absolute one of {absolute}"
+            ),
         ));
     }
     let state = if problem.at_change == AtChange::After { "after" } else { "before" };
@@ -55,11 +61,6 @@ fn absolute(AbsoluteTolerance { amount, concentration, other, ids, .. }: &Absolu
         format!("{amount:e} for amounts, {concentration:e} for concentrations, {other:e} for other states")
     };
     ids.iter().fold(general, |text, (id, tolerance)| format!("{text}, {tolerance:e} for `{id}`"))
-}
-
-fn limits(settings: &Settings) -> impl Iterator<Item = (&'static str, String)> {
-    let steps = settings.maximum_num_steps.map(|count| ("most steps between two times", count.to_string()));
-    steps.into_iter().chain(settings.maximum_time_step.map(|step| ("longest step", rounded(step, 7))))
 }
 
 fn objective(case: &Case) -> String {
