@@ -14,7 +14,8 @@
 //! # Ok::<(), kinetra::Error>(())
 //! ```
 //!
-//! A [`Plan`] runs with [`Settings`] of your own, repeatedly, and with an [`Interrupt`] that stops it.
+//! A [`Plan`] runs with [`Settings`] of your own, repeatedly, and with an [`Interrupt`] that stops it. A
+//! [`ScanPlan`] runs many points.
 
 mod axis;
 #[doc(hidden)]
@@ -25,13 +26,6 @@ pub mod html;
 pub mod sedml;
 mod text;
 
-pub use kinetra_analysis::balance::{
-    Audit, Balance, BalanceReport, BalanceResult, Control, Jump, JumpCause, JumpEffect, Leak, LeakSource,
-    Refinement, ScaleOrigin, StructuralTest, TableAudit, Verdict, Weight, check_balances, check_table,
-};
-pub use kinetra_analysis::observables::{
-    Custom, CustomFunction, Formula, Observable, Pk, PkDose, Route, Values,
-};
 pub use kinetra_analysis::scan::{
     Dimension, Execution, OnError, PointWarning, Scan, ScanPlan, ScanTable, ScannedTarget,
 };
@@ -45,6 +39,21 @@ pub use kinetra_sim::{
 #[doc(hidden)]
 pub use kinetra_sim::{DataColumn, DataTable, foreign};
 pub use kinetra_units::{Unit, UnitError};
+
+/// Whether a run, or a table from any simulator, conserves what it should, and if not, why.
+pub mod balance {
+    pub use kinetra_analysis::balance::{
+        Audit, Balance, BalanceReport, BalanceResult, Control, Jump, JumpCause, JumpEffect, Leak, LeakSource,
+        Refinement, ScaleOrigin, StructuralTest, TableAudit, Verdict, Weight, check_balances, check_table,
+    };
+}
+
+/// What a [`Scan`] computes from the full solution of each run.
+pub mod observables {
+    pub use kinetra_analysis::observables::{
+        Custom, CustomFunction, Formula, Observable, Pk, PkDose, Route, Values,
+    };
+}
 
 /// The SBML of the example models, for [`Model::from_sbml`].
 pub mod resources {

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use kinetra::{Audit, BalanceReport, BalanceResult, CourseTable, Interrupt, TableAudit, Weight};
+use kinetra::balance::{self, Audit, BalanceReport, BalanceResult, TableAudit, Weight};
+use kinetra::{CourseTable, Interrupt};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -19,7 +20,7 @@ type Report<'py> = (Vec<Bound<'py, PyDict>>, Option<String>, String, Vec<String>
 
 #[pyclass(frozen, eq, from_py_object, module = "kinetra._core")]
 #[derive(Clone, PartialEq)]
-pub struct Balance(kinetra::Balance);
+pub struct Balance(balance::Balance);
 
 #[derive(FromPyObject, IntoPyObject)]
 enum Factor {
@@ -44,7 +45,7 @@ impl Balance {
         scale: Option<Quantity>,
         unit: Option<Unit>,
     ) -> PyResult<Self> {
-        let mut balance = kinetra::Balance::new(id);
+        let mut balance = balance::Balance::new(id);
         (balance.terms, balance.inflow, balance.outflow) = (convert_values(terms), inflow, outflow);
         (balance.scale, balance.unit) = (scale.map(Into::into), unit.map(|unit| unit.0));
         balance.validate().map(|()| Self(balance)).map_err(exception)
@@ -63,8 +64,8 @@ impl From<Factor> for Weight {
 impl From<Weight> for Factor {
     fn from(weight: Weight) -> Self {
         match weight {
-            Weight::Formula(formula) => Self::Formula(formula),
             Weight::Number(value) => Self::Number(value),
+            formula => Self::Formula(formula.to_string()),
         }
     }
 }
@@ -81,7 +82,7 @@ pub fn check_balances<'py>(
 ) -> PyResult<Report<'py>> {
     let audit = Audit::default().with_threshold(threshold).with_refinement(refine);
     report(py, balances, |balances, interrupt| {
-        kinetra::check_balances(&model.0, &simulation.0, balances, &settings.0, &audit, interrupt)
+        balance::check_balances(&model.0, &simulation.0, balances, &settings.0, &audit, interrupt)
     })
 }
 
@@ -106,20 +107,17 @@ pub fn check_table<'py>(
     let mut audit = TableAudit::default();
     (audit.model, audit.cumulative, audit.threshold) =
         (model.map(|model| model.0.clone()), cumulative, threshold);
-    report(py, balances, |balances, interrupt| kinetra::check_table(&table, balances, &audit, interrupt))
+    report(py, balances, |balances, interrupt| balance::check_table(&table, balances, &audit, interrupt))
 }
 
 /// Runs `check` without the GIL.
 fn report(
     py: Python<'_>,
     balances: Option<Vec<Balance>>,
-    check: impl FnOnce(Option<&[kinetra::Balance]>, &dyn Interrupt) -> kinetra::Result<BalanceReport> + Send,
+    check: impl FnOnce(Option<&[balance::Balance]>, &dyn Interrupt) -> kinetra::Result<BalanceReport> + Send,
 ) -> PyResult<Report<'_>> {
     let balances: Option<Vec<_>> = balances.map(|all| all.into_iter().map(|balance| balance.0).collect());
-    let signals = Signals::new();
-    let outcome = py.detach(|| check(balances.as_deref(), &signals));
-    signals.into_result()?;
-    let report = outcome.map_err(exception)?;
+    let report = Signals::detach(py, |signals| check(balances.as_deref(), signals))?;
     let text = report.to_string();
     let findings = report.balances.into_iter().map(|result| findings(py, result)).collect::<PyResult<_>>()?;
     Ok((findings, report.time_unit.map(|unit| unit.to_string()), text, report.warnings))

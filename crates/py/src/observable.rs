@@ -1,8 +1,7 @@
 //! Observables, and the calls of a custom one into Python.
 
-use std::sync::Arc;
-
-use kinetra::{Custom, Error, ErrorKind, Formula, Pk, PkDose, Values};
+use kinetra::observables::{self, Custom, Formula, Pk, PkDose, Values};
+use kinetra::{Error, ErrorKind};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyException;
@@ -12,7 +11,7 @@ use crate::error::exception;
 use crate::quantity::{Quantity, Unit};
 
 #[pyclass(frozen, module = "kinetra._core")]
-pub struct Observable(pub kinetra::Observable);
+pub struct Observable(pub observables::Observable);
 
 #[derive(FromPyObject)]
 enum Dose {
@@ -24,7 +23,7 @@ enum Dose {
 impl Observable {
     #[staticmethod]
     fn formula(id: String, formula: String, unit: Option<Unit>) -> PyResult<Self> {
-        Self::checked(kinetra::Observable::Formula(Formula { id, formula, unit: unit.map(|unit| unit.0) }))
+        Self::checked(Formula::new(id, formula).with_unit(unit.map(|unit| unit.0)).into())
     }
 
     #[staticmethod]
@@ -40,7 +39,9 @@ impl Observable {
             Dose::Fixed(amount) => PkDose::Fixed(amount.into()),
         });
         let route = route.map(str::parse).transpose().map_err(exception)?.unwrap_or_default();
-        Self::checked(kinetra::Observable::Pk(Pk { id, selection, dose, route, parameters }))
+        let mut pk = Pk::new(id, selection);
+        (pk.dose, pk.route, pk.parameters) = (dose, route, parameters);
+        Self::checked(pk.into())
     }
 
     /// `function` takes the times and a list of values, and returns a float or an array of floats.
@@ -52,16 +53,16 @@ impl Observable {
         symbols: Vec<String>,
         is_series: bool,
     ) -> PyResult<Self> {
-        let function = Arc::new(move |times, values| {
+        let mut custom = Custom::new(id, symbols, move |times, values| {
             Python::attach(|py| call(function.bind(py), times, values).map_err(|error| failure(py, &error)))
         });
-        let unit = unit.map(|unit| unit.0);
-        Self::checked(kinetra::Observable::Custom(Custom { id, symbols, unit, is_series, function }))
+        (custom.unit, custom.is_series) = (unit.map(|unit| unit.0), is_series);
+        Self::checked(custom.into())
     }
 }
 
 impl Observable {
-    fn checked(observable: kinetra::Observable) -> PyResult<Self> {
+    fn checked(observable: observables::Observable) -> PyResult<Self> {
         observable.validate().map(|()| Self(observable)).map_err(exception)
     }
 }

@@ -26,6 +26,7 @@ pub struct Balance {
 
 /// What a term is multiplied with.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Weight {
     /// A pure number.
     Number(f64),

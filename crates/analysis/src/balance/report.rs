@@ -66,6 +66,7 @@ pub struct BalanceResult {
 
 /// Whether a balance holds, and if not, what is to blame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Verdict {
     /// The equations balance, and the residual is within the threshold.
     Conserved,

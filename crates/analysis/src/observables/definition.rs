@@ -13,6 +13,7 @@ const RESERVED: [&str; 8] = ["time", "status", "statistic", "_point", "true", "f
 
 /// Something that is computed from the full solution of each run. It may read the observables before it.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Observable {
     Formula(Formula),
@@ -22,6 +23,7 @@ pub enum Observable {
 
 /// PEtab's math over selections and earlier observables, with reductions over time such as `max(x)`.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Formula {
     /// Its name in the result and in later observables.
     pub id: String,
@@ -33,6 +35,7 @@ pub struct Formula {
 
 /// The non-compartmental parameters of a concentration, named `<id>.cmax` and so on.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Pk {
     /// The first part of the names of its parameters.
     pub id: String,
@@ -48,6 +51,7 @@ pub struct Pk {
 
 /// How a [`Pk`] learns of the doses.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum PkDose {
     /// They are what the run gives to this id.
     Target(String),
@@ -57,6 +61,7 @@ pub enum PkDose {
 
 /// The way of a dose into the body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Route {
     /// Any route on which an unknown share is lost.
@@ -68,6 +73,7 @@ pub enum Route {
 
 /// A function of the dense output of one run.
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct Custom {
     /// Its name in the result and in later observables.
     pub id: String,
@@ -91,6 +97,66 @@ pub enum Values {
     Scalar(f64),
     /// One value for each time.
     Series(Vec<f64>),
+}
+
+impl Formula {
+    /// One that is in the unit that follows from its parts.
+    pub fn new(id: impl Into<String>, formula: impl Into<String>) -> Self {
+        Self { id: id.into(), formula: formula.into(), unit: None }
+    }
+
+    /// Sets [`unit`](Self::unit).
+    pub fn with_unit(self, unit: impl Into<Option<Unit>>) -> Self {
+        Self { unit: unit.into(), ..self }
+    }
+}
+
+impl Pk {
+    /// All parameters of `selection` that need no dose.
+    pub fn new(id: impl Into<String>, selection: impl Into<String>) -> Self {
+        Self {
+            id: id.into(),
+            selection: selection.into(),
+            dose: None,
+            route: Route::default(),
+            parameters: None,
+        }
+    }
+
+    /// Sets [`dose`](Self::dose) and [`route`](Self::route).
+    pub fn with_dose(self, dose: PkDose, route: Route) -> Self {
+        Self { dose: Some(dose), route, ..self }
+    }
+}
+
+impl Custom {
+    /// One that has one value for the run, without a unit.
+    pub fn new(
+        id: impl Into<String>,
+        symbols: impl IntoIterator<Item = impl Into<String>>,
+        function: impl Fn(Vec<f64>, Vec<Values>) -> Result<Values> + Send + Sync + 'static,
+    ) -> Self {
+        let symbols = symbols.into_iter().map(Into::into).collect();
+        Self { id: id.into(), symbols, unit: None, is_series: false, function: Arc::new(function) }
+    }
+}
+
+impl From<Formula> for Observable {
+    fn from(formula: Formula) -> Self {
+        Self::Formula(formula)
+    }
+}
+
+impl From<Pk> for Observable {
+    fn from(pk: Pk) -> Self {
+        Self::Pk(pk)
+    }
+}
+
+impl From<Custom> for Observable {
+    fn from(custom: Custom) -> Self {
+        Self::Custom(custom)
+    }
 }
 
 impl Observable {

@@ -111,6 +111,7 @@ impl ScanPlan {
     }
 
     /// The times at which any of the simulations has a change.
+    #[doc(hidden)]
     pub fn change_times(&self) -> Vec<f64> {
         let of_case = |case: &Case| {
             let factor = case.time_factor();
@@ -123,6 +124,7 @@ impl ScanPlan {
     }
 
     /// Output times that are closer than this are one.
+    #[doc(hidden)]
     pub fn time_resolution(&self) -> f64 {
         self.cases.iter().map(|case| case.plan.time_resolution() * case.time_factor()).fold(0.0, f64::max)
     }
@@ -143,6 +145,7 @@ impl ScanPlan {
     }
 
     /// A warning if the scan has replicates, and nothing in its runs is random with these `settings`.
+    #[doc(hidden)]
     pub fn idle_replicates(&self, settings: &Settings) -> Option<String> {
         let dimension = self.dimensions.iter().find(|dimension| dimension.replicates > Some(1))?;
         let is_random = settings.method.is_stochastic()
@@ -159,6 +162,7 @@ impl ScanPlan {
     }
 
     /// Fails unless the memory that is free now holds `numbers_per_point` for every point.
+    #[doc(hidden)]
     pub fn require_memory(&self, numbers_per_point: usize) -> Result<()> {
         memory::Budget::default().require(self.size(), numbers_per_point)
     }

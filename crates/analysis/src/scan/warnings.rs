@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 #[non_exhaustive]
 pub struct PointWarning {
     /// The message without its numbers, which is the same for all of these points.
+    #[doc(hidden)]
     pub subject: String,
     /// The lowest of the points.
     pub point: usize,

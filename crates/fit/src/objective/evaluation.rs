@@ -2,6 +2,7 @@
 
 /// How much is computed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Order {
     /// The values alone.
     Value,

@@ -38,10 +38,10 @@ pub struct Objective {
 }
 
 impl Objective {
-    /// Prepares `problem` for the engine of `settings`. The tolerances are those of the problem.
-    pub fn new(problem: &Problem, settings: Settings) -> Result<Self> {
+    /// Prepares `problem` to run with `settings`. The tolerances and the most steps are those of the problem.
+    pub fn new(problem: &Problem, settings: &Settings) -> Result<Self> {
         problem.validate()?;
-        let settings = problem.settings.applied_to(settings);
+        let settings = problem.settings.applied_to(settings.clone());
         settings.validate()?;
         settings.method.require_deterministic("a fit")?;
         let estimated: Vec<usize> =

@@ -84,6 +84,7 @@ pub struct Optimization<'a> {
     /// Told on the calling thread, about ten times a second and at the end.
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
     /// How the result names the engine; by default as the native one.
+    #[doc(hidden)]
     pub engine: Option<EngineInfo>,
 }
 

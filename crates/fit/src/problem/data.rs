@@ -6,6 +6,7 @@ use super::Scale;
 
 /// A measured quantity and its noise.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct FitObservable {
     /// Its id. The formula of the noise may read it.
     pub id: String,
@@ -39,6 +40,7 @@ pub enum NoiseDistribution {
 
 /// One datum.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Measurement {
     /// The index of its observable.
     pub observable: usize,
@@ -63,4 +65,19 @@ pub enum Override {
     Number(f64),
     /// The parameter with this index.
     Parameter(usize),
+}
+
+impl FitObservable {
+    /// One with normal noise on the linear scale, and without placeholders.
+    pub fn new(id: impl Into<String>, formula: impl Into<String>, noise: impl Into<String>) -> Self {
+        Self { id: id.into(), formula: formula.into(), noise: noise.into(), ..Self::default() }
+    }
+}
+
+impl Measurement {
+    /// One with the weight 1, of the observable and the experiment with these indices.
+    pub fn new(observable: usize, experiment: usize, time: f64, value: f64) -> Self {
+        let (overrides, noise_overrides) = Default::default();
+        Self { observable, experiment, time, value, weight: 1.0, overrides, noise_overrides }
+    }
 }

@@ -19,11 +19,13 @@ use kinetra_sim::Simulation;
 pub use data::{FitObservable, Measurement, NoiseDistribution, Override};
 pub use model::ProblemModel;
 pub use parameter::{FitParameter, Prior, PriorFamily, Scale};
+#[doc(hidden)]
 pub use prior::LogDensity;
 pub use settings::{AtChange, FitSettings, Loss};
 
 /// Models, what was done to them, what was measured, and the parameters that are to explain it.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 #[allow(missing_docs)] // Each part is described at its type.
 pub struct Problem {
     pub id: String,
@@ -44,6 +46,7 @@ pub struct Problem {
 
 /// One run of a model, in which measurements were taken.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Experiment {
     /// Its name.
     pub id: String,
@@ -54,4 +57,11 @@ pub struct Experiment {
     pub simulation: Simulation,
     /// Targets that are set before the initialization, each to a formula over the parameters of the problem.
     pub initial_values: Vec<(String, String)>,
+}
+
+impl Experiment {
+    /// One that runs `simulation` on the model with the index `model`.
+    pub fn new(id: impl Into<String>, model: usize, simulation: Simulation) -> Self {
+        Self { id: id.into(), model, simulation, initial_values: Vec::new() }
+    }
 }

@@ -7,6 +7,7 @@ use kinetra_sim::{Error, Model, Result};
 
 /// A model of a problem.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct ProblemModel {
     /// Its name within the problem.
     pub id: String,
@@ -30,6 +31,7 @@ impl ProblemModel {
     }
 
     /// A `model` that was loaded from a file with this `content`.
+    #[doc(hidden)]
     pub fn of_content(model: Model, content: Vec<u8>) -> Result<Self> {
         Ok(Self::new(model, unpack_sbml_text(content)?))
     }

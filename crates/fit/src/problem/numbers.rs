@@ -61,7 +61,8 @@ impl Prior {
 }
 
 impl PriorFamily {
-    pub(crate) fn parameter_count(self) -> usize {
+    #[doc(hidden)]
+    pub fn parameter_count(self) -> usize {
         if matches!(self, Self::ChiSquare | Self::Exponential | Self::Rayleigh) { 1 } else { 2 }
     }
 

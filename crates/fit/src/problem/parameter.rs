@@ -1,10 +1,14 @@
 //! The parameters of a problem.
 
+use std::fmt;
+use std::ops::RangeInclusive;
+
 use kinetra_sim::{Error, Model, Result};
 use kinetra_units::Unit;
 
 /// A transformation of a number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Scale {
     #[default]
@@ -13,6 +17,17 @@ pub enum Scale {
     Log10,
 }
 
+impl fmt::Display for Scale {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Scale::Linear => "linear",
+            Scale::Log => "log",
+            Scale::Log10 => "log10",
+        })
+    }
+}
+
+#[doc(hidden)]
 impl Scale {
     /// Takes `value` from the linear scale to this one.
     pub fn apply(self, value: f64) -> f64 {
@@ -47,6 +62,7 @@ impl Scale {
 /// If a model can set its id, it is set before the initialization of each experiment that does not set it
 /// itself. Any other exists in formulas alone.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct FitParameter {
     /// A selection of a model, or a name of its own.
     pub id: String,
@@ -71,6 +87,18 @@ pub struct FitParameter {
 }
 
 impl FitParameter {
+    /// One that is estimated between its bounds on the linear scale, without a prior.
+    pub fn new(id: impl Into<String>, nominal: f64, bounds: RangeInclusive<f64>) -> Self {
+        let ((lower, upper), (name, scale, unit, prior, start_prior)) =
+            (bounds.into_inner(), Default::default());
+        Self { id: id.into(), name, nominal, lower, upper, scale, estimate: true, unit, prior, start_prior }
+    }
+
+    /// Sets [`scale`](Self::scale).
+    pub fn with_scale(self, scale: Scale) -> Self {
+        Self { scale, ..self }
+    }
+
     /// What takes its numbers to the unit that `model` has for its id.
     pub(crate) fn factor_to(&self, model: &Model) -> Result<f64> {
         let Some(unit) = &self.unit else { return Ok(1.0) };
@@ -86,6 +114,7 @@ impl FitParameter {
 
 /// A distribution of a parameter.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Prior {
     /// Its shape.
     pub family: PriorFamily,
@@ -95,6 +124,13 @@ pub struct Prior {
     pub on_parameter_scale: bool,
     /// Whether it is cut off at the bounds and normalized within them.
     pub is_truncated: bool,
+}
+
+impl Prior {
+    /// A density of the linear value, which is not cut off.
+    pub fn new(family: PriorFamily, parameters: [f64; 2]) -> Self {
+        Self { family, parameters, on_parameter_scale: false, is_truncated: false }
+    }
 }
 
 /// The distributions of PEtab.

@@ -25,6 +25,7 @@ const IMPOSSIBLE: LogDensity = LogDensity { value: f64::NEG_INFINITY, slope: 0.0
 impl Prior {
     /// The density at the linear `value` of `parameter`, with derivatives by that. A prior on the parameter's
     /// scale is a density of the scaled value, as in PEtab.
+    #[doc(hidden)]
     pub fn log_density(&self, parameter: &FitParameter, value: f64) -> LogDensity {
         let (scale, [lower, upper]) = self.scale_and_bounds(parameter);
         let (scaled, stretch) = (scale.apply(value), scale.stretch(value));
@@ -44,6 +45,7 @@ impl Prior {
 
     /// The linear value below which lies the `share` of what the prior has within the bounds of `parameter`.
     /// With a uniform random share that is a draw. If it has nothing there, the value is the nearer bound.
+    #[doc(hidden)]
     pub fn sample(&self, parameter: &FitParameter, share: f64) -> f64 {
         let (scale, [lower, upper]) = self.scale_and_bounds(parameter);
         let whole = self.mass(lower, upper);

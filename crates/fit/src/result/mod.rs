@@ -58,6 +58,7 @@ pub struct FitResult {
 /// A simulator, as a report names it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct EngineInfo {
     /// Such as `native` or `roadrunner`.
     pub name: String,
@@ -67,7 +68,12 @@ pub struct EngineInfo {
     pub version: String,
 }
 
+#[doc(hidden)]
 impl EngineInfo {
+    pub fn new(name: String, integrator: String, version: String) -> Self {
+        Self { name, integrator, version }
+    }
+
     /// The native engine, with the method that `objective` asks of it.
     pub fn native(objective: &Objective) -> Self {
         Self {

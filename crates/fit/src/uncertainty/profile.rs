@@ -21,8 +21,8 @@ pub struct Profiling<'a> {
     pub level: f64,
     /// The most threads, the calling one included; by default one for each core. Another engine gets one.
     pub threads: Option<NonZeroUsize>,
-    /// Told on the calling thread how many halves of profiles are finished, and how many there are.
-    pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
+    /// Told on the calling thread how many profiles are finished.
+    pub progress: Option<&'a (dyn Fn(usize) + Sync)>,
 }
 
 impl Default for Profiling<'_> {
@@ -111,10 +111,10 @@ pub fn profile_likelihoods(
     let information = Information::at(objective, values, interrupt)?;
     let rise = information.noise.quantile(profiling.level)?.powi(2) * information.noise.variance() / 2.0;
     let covariance = information.unit_covariance();
-    let halves = 2 * parameters.len();
-    let report = |finished| profiling.progress.map_or((), |progress| progress(finished, halves));
+
+    let report = |halves: usize| profiling.progress.map_or((), |progress| progress(halves / 2));
     let crew = Crew::new(objective, profiling.threads, interrupt, &report);
-    let walks = crew.run(halves, |half, interrupt| {
+    let walks = crew.run(2 * parameters.len(), |half, interrupt| {
         let parameter = parameters[half / 2];
         let surface = Surface::new(objective, &information.space, interrupt);
         let tangent = covariance.column(parameter).into_owned();

@@ -6,7 +6,7 @@ use kinetra_fit::{
 };
 use kinetra_sim::ErrorKind;
 
-use crate::objective::{objective, problem};
+use crate::objective::{changed, objective, problem};
 use crate::optimize::{assert_near, fit};
 
 const NORMAL_95: f64 = 1.959_963_984_540_054;
@@ -33,7 +33,7 @@ fn regression() -> Problem {
 
 /// The problem with each kind of noise, with its standard deviation and its quantile.
 fn regressions() -> [(Problem, f64, f64); 2] {
-    let squares = Problem { loss: Loss::LeastSquares, ..regression() };
+    let squares = changed(regression(), |it| it.loss = Loss::LeastSquares);
     [(regression(), 0.5, NORMAL_95), (squares, (SQUARES / 3.0).sqrt(), STUDENT_95)]
 }
 
@@ -175,7 +175,7 @@ fn a_profile_reports_a_better_optimum_and_failures_in_its_way() {
 
 #[test]
 fn refuses_what_has_no_answer() {
-    let mut exact = Problem { loss: Loss::LeastSquares, ..regression() };
+    let mut exact = changed(regression(), |it| it.loss = Loss::LeastSquares);
     exact.measurements.truncate(2);
     let error = fisher_uncertainty(&objective(&exact), &OPTIMUM, &|| false).unwrap_err();
     assert!(error.to_string().contains("nothing to estimate the noise from"), "{error}");

@@ -12,5 +12,5 @@ pub use kinetra_fit::{
     ProfilePoint, Profiling, Progress, Scale, Search, Start, StartStatus, Uncertainty, fisher_uncertainty,
     optimize, prediction_bands, profile_likelihoods,
 };
-pub(crate) use report::{CURVE_POINTS, Case, scale_name};
+pub(crate) use report::{CURVE_POINTS, Case};
 pub use report::{Report, Subject, report};

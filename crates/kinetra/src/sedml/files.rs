@@ -26,13 +26,13 @@ pub enum ImageFormat {
 /// Files of these names are replaced. A link inside of `folder` is never followed.
 pub fn save(
     outcome: &Outcome,
-    folder: &Path,
+    folder: impl AsRef<Path>,
     plots: Option<ImageFormat>,
     interrupt: &dyn Interrupt,
 ) -> Result<Vec<PathBuf>> {
     let place = |file: &Path, id: &str, suffix: &str| match interrupt.requested() {
         true => Err(Error::new(ErrorKind::Interrupted, "the run was interrupted")),
-        false => prepare(folder, &file.join(format!("{id}.{suffix}"))),
+        false => prepare(folder.as_ref(), &file.join(format!("{id}.{suffix}"))),
     };
     let mut files = Vec::new();
     for report in &outcome.reports {

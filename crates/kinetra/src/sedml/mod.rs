@@ -1,6 +1,6 @@
 //! SED-ML experiments and COMBINE archives.
 //!
-//! [`run`] gives the reports of a file, and [`save`] writes them with its plots.
+//! [`run`] gives the reports of a file, and [`save`] writes them with its plots. An [`Export`] writes an archive.
 
 mod files;
 mod frame;

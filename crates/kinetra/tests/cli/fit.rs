@@ -175,9 +175,9 @@ fn a_parameter_at_a_bound_is_marked_and_its_name_stays_text() {
 #[test]
 fn a_problem_of_another_engine_runs_only_on_request() {
     let shell = shell();
-    let problem =
-        Problem { engine: "copasi".into(), ..Problem::from_petab(shell.path("decay.yaml")).unwrap() };
-    shell.write("decay.json", &problem.to_json().unwrap());
+    let mut problem = Problem::from_petab(shell.path("decay.yaml")).unwrap();
+    problem.engine = "copasi".into();
+    problem.write(shell.path("decay.json")).unwrap();
     shell.fails("fit decay.json --evaluate", 2, "stored with the engine `copasi`");
     assert_eq!(shell.ok("fit decay.json --evaluate --engine native"), shell.ok("fit decay.yaml --evaluate"));
 }

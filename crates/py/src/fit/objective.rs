@@ -40,11 +40,11 @@ impl Objective {
         for (it, source) in problem.models.iter_mut().zip(sources) {
             it.model = it.model.clone().with_origin(source);
         }
-        let objective = py.detach(|| kinetra_fit::Objective::new(&problem, settings.0.clone()));
+        let objective = py.detach(|| kinetra_fit::Objective::new(&problem, &settings.0));
         let (name, version, integrator) = engine;
         Ok(Self {
             objective: objective.map_err(exception)?,
-            engine: EngineInfo { name, integrator, version },
+            engine: EngineInfo::new(name, integrator, version),
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use kinetra_fit::{FitSettings, Scale};
+use kinetra_fit::FitSettings;
 use pyo3::prelude::*;
 
 use super::study::Study;
@@ -11,16 +11,13 @@ use crate::quantity::Unit;
 use crate::settings::Settings;
 
 /// The id, the nominal value, the bounds, the scale, whether it is estimated, and the unit.
-type ParameterRow = (String, f64, f64, f64, &'static str, bool, Option<Unit>);
+type ParameterRow = (String, f64, f64, f64, String, bool, Option<Unit>);
 
 /// The indices of the observable and the experiment, the time and the value.
 type MeasurementRow = (usize, usize, f64, f64);
 
 /// The relative tolerance, the arguments of an `AbsoluteTolerance`, and the most steps.
 type Accuracy = (f64, (f64, f64, f64, Vec<(String, f64)>), Option<u64>);
-
-pub const SCALES: [(&str, Scale); 3] =
-    [("linear", Scale::Linear), ("log", Scale::Log), ("log10", Scale::Log10)];
 
 #[pyclass(frozen, module = "kinetra._core")]
 pub struct Problem(pub kinetra_fit::Problem);
@@ -89,7 +86,7 @@ impl Problem {
     #[getter]
     fn parameters(&self) -> Vec<ParameterRow> {
         let row = |it: &kinetra_fit::FitParameter| {
-            let scale = SCALES.iter().find(|known| known.1 == it.scale).map_or("", |known| known.0);
+            let scale = it.scale.to_string();
             (it.id.clone(), it.nominal, it.lower, it.upper, scale, it.estimate, it.unit.clone().map(Unit))
         };
         self.0.parameters.iter().map(row).collect()

@@ -106,7 +106,7 @@ impl FitResult {
     ) -> PyResult<Self> {
         let values = self.best_values()?;
         let found = Signals::detach(py, |signals| {
-            let report = |halves: usize, _| signals.tell(progress.as_ref(), halves / 2);
+            let report = |finished| signals.tell(progress.as_ref(), finished);
             let mut profiling = Profiling::default();
             (profiling.parameters, profiling.level, profiling.threads) =
                 (Some(&parameters[..]), level, threads);

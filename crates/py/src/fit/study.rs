@@ -1,15 +1,17 @@
 //! The arguments of a problem that is stated in Python.
 
+use kinetra::observables::Formula;
 use kinetra_fit::study::{self, Noise, NoiseSize, Row, StudyParameter, StudyPrior};
-use kinetra_fit::{AtChange, Loss, ProblemModel};
+use kinetra_fit::{AtChange, Loss, ProblemModel, Scale};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::problem::SCALES;
 use crate::definition::Simulation;
 use crate::error::exception;
 use crate::model::Model;
 use crate::quantity::{Quantity, Unit};
+
+const SCALES: [Scale; 3] = [Scale::Linear, Scale::Log, Scale::Log10];
 
 /// The label, the experiment, the observable, the time, the value, its sd and its weight.
 type DataRow = (String, String, String, Quantity, Quantity, f64, f64);
@@ -59,7 +61,7 @@ impl From<Parameter> for StudyParameter {
                 None => StudyPrior::RelativeNormal { mean: centre, cv },
             }
         });
-        let scale = SCALES.iter().find(|known| Some(known.0) == scale.as_deref()).map(|known| known.1);
+        let scale = SCALES.into_iter().find(|known| Some(known.to_string()) == scale);
         Self { id, start: start.map(Into::into), lower: lower.into(), upper: upper.into(), scale, prior, per }
     }
 }
@@ -88,10 +90,8 @@ impl Study<'_> {
     /// The study, and the problem that it fills.
     pub fn into_parts(self) -> PyResult<(study::Study, kinetra_fit::Problem)> {
         let model = self.model.get().0.clone();
-        let formula = |(id, formula, unit): (String, String, Option<Unit>)| kinetra::Formula {
-            id,
-            formula,
-            unit: unit.map(|unit| unit.0),
+        let formula = |(id, formula, unit): (String, String, Option<Unit>)| {
+            Formula::new(id, formula).with_unit(unit.map(|unit| unit.0))
         };
         let row = |(label, experiment, observable, time, value, sd, weight): DataRow| Row {
             label,
@@ -110,12 +110,9 @@ impl Study<'_> {
             parameters: self.parameters.into_iter().map(Into::into).collect(),
             rows: self.rows.into_iter().map(row).collect(),
         };
-        let problem = kinetra_fit::Problem {
-            id: self.id,
-            at_change: if self.is_before_changes { AtChange::Before } else { AtChange::After },
-            loss: loss_of(&self.loss.0, self.loss.1)?,
-            ..Default::default()
-        };
+        let mut problem = kinetra_fit::Problem::default();
+        (problem.id, problem.loss) = (self.id, loss_of(&self.loss.0, self.loss.1)?);
+        problem.at_change = if self.is_before_changes { AtChange::Before } else { AtChange::After };
         Ok((study, problem))
     }
 }

@@ -4,8 +4,10 @@ mod read;
 pub(crate) mod settings;
 mod write;
 
-use kinetra_sim::Result;
-use kinetra_sim::formats::{Place, parse_json};
+use std::path::Path;
+
+use kinetra_sim::formats::{Place, decode, parse_json, read_bytes};
+use kinetra_sim::{Result, write_atomically};
 
 use super::Problem;
 
@@ -25,6 +27,18 @@ impl Problem {
         let problem = read::problem(Place::root(&root))?;
         problem.validate()?;
         Ok(problem)
+    }
+
+    /// Reads a JSON file.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::from_json(&decode(&read_bytes(path)?)).map_err(|error| error.within(path.display()))
+    }
+
+    /// Writes a JSON file. A failure leaves an existing file as it was.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
+        let text = self.to_json()?;
+        write_atomically(path.as_ref(), |file| writeln!(file, "{text}"))
     }
 
     /// A hash of all but the id, the engine and the settings. It is the same on every machine.

@@ -16,7 +16,7 @@ use folders::{Outcome, check_all, data, files_in};
 
 fn load(path: &Path) -> Outcome<Objective> {
     let objective =
-        Problem::from_petab(path).and_then(|problem| Objective::new(&problem, Settings::default()));
+        Problem::from_petab(path).and_then(|problem| Objective::new(&problem, &Settings::default()));
     objective.map_err(|error| error.to_string())
 }
 

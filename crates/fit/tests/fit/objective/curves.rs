@@ -3,7 +3,7 @@
 use kinetra_fit::{Experiment, Override};
 use kinetra_sim::{Change, Simulation};
 
-use super::{DECAY, objective, problem};
+use super::{DECAY, changed, objective, problem};
 use crate::shorthand::assert_close;
 
 #[test]
@@ -33,7 +33,7 @@ fn each_experiment_and_each_set_of_overrides_has_its_curve() {
         (measurement.overrides, measurement.noise_overrides) =
             (vec![Override::Number(gain)], vec![Override::Number(spread)]);
     }
-    problem.experiments.push(Experiment { id: "replicate".to_owned(), ..problem.experiments[0].clone() });
+    problem.experiments.push(changed(problem.experiments[0].clone(), |it| it.id = "replicate".to_owned()));
     problem.measurements[3].experiment = 1;
 
     let curves = objective(&problem).curves(&[0.0], 4, &|| false).unwrap();

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use kinetra_fit::{AtChange, Experiment, Measurement, Order, Problem, ProblemModel};
 use kinetra_sim::{Change, Dose, Model, PeriodicSteadyState, Simulation, SteadyState, Value};
 
-use super::{DECAY, check_simulations, evaluate, measurement, objective, problem, try_evaluate};
+use super::{DECAY, changed, check_simulations, evaluate, measurement, objective, problem, try_evaluate};
 use crate::shorthand::{assert_close, sbml};
 
 const INFLOW: &str = "k = 1; inflow = 2; x = 0; x' = inflow - k * x";
@@ -31,14 +31,14 @@ fn data_at_a_change_sees_the_side_that_is_asked_for() {
     let problem =
         with(bolus, problem("k = 0; x = 1; x' = -k * x", &[("k", 0.0)], "x", &[0.0, 0.3, 0.4 + 1e-12]));
     check_simulations(&problem, &[1.0, 4.0, 5.0]);
-    check_simulations(&Problem { at_change: AtChange::After, ..problem }, &[2.0, 5.0, 6.0]);
+    check_simulations(&changed(problem, |it| it.at_change = AtChange::After), &[2.0, 5.0, 6.0]);
 }
 
 #[test]
 fn data_at_an_event_does_too() {
     let problem = problem(&format!("{DECAY}; at time >= 1: x = 5"), &[("k", 1.0)], "x", &[1.0, 2.0]);
     check_simulations(&problem, &[decayed(1.0), 5.0 * decayed(1.0)]);
-    check_simulations(&Problem { at_change: AtChange::After, ..problem }, &[5.0, 5.0 * decayed(1.0)]);
+    check_simulations(&changed(problem, |it| it.at_change = AtChange::After), &[5.0, 5.0 * decayed(1.0)]);
 }
 
 #[test]
@@ -88,12 +88,10 @@ fn initial_values_and_changes_read_the_parameters() {
 fn what_an_experiment_sets_wins_over_the_parameter() {
     let mut problem = problem(DECAY, &[("k", 0.5)], "x + k", &[1.0]);
     let simulation = Simulation::new(1.0).with_preinit_change("k", 2.0);
-    problem.experiments.push(Experiment {
-        id: "other".to_owned(),
-        simulation,
-        ..problem.experiments[0].clone()
-    });
-    problem.measurements.push(Measurement { experiment: 1, ..measurement(1.0, 1.0) });
+    problem.experiments.push(changed(problem.experiments[0].clone(), |it| {
+        (it.id, it.simulation) = ("other".to_owned(), simulation)
+    }));
+    problem.measurements.push(changed(measurement(1.0, 1.0), |it| it.experiment = 1));
     check_simulations(&problem, &[decayed(0.5) + 0.5, decayed(2.0) + 2.0]);
 }
 
@@ -120,8 +118,7 @@ fn times_include_the_shift_and_the_start() {
 fn a_parameter_is_converted_to_the_unit_of_the_model() {
     let sbml = sbml("life = 1; x = 1; x' = -x / life").replace("id='life'", "id='life' units='second'");
     let mut problem = problem(DECAY, &[("life", 2.0)], "x + life", &[60.0]);
-    problem.models[0] =
-        ProblemModel { id: "model".to_owned(), model: Model::from_sbml(&sbml).unwrap(), sbml };
+    problem.models[0] = ProblemModel::from_sbml(sbml).unwrap();
     problem.parameters[0].unit = Some("min".parse().unwrap());
     check_simulations(&problem, &[decayed(0.5) + 120.0]);
 }
@@ -153,7 +150,7 @@ fn experiments_that_simulate_the_same_run_once() {
     };
     let mut problem = problem(DECAY, &[("k", 0.5)], "x", &[1.0, 2.0]);
     let alone = polls_of(&problem);
-    problem.experiments.push(Experiment { id: "replicate".to_owned(), ..problem.experiments[0].clone() });
+    problem.experiments.push(changed(problem.experiments[0].clone(), |it| it.id = "replicate".to_owned()));
     problem.measurements[0].experiment = 1;
     assert!(alone > 0 && polls_of(&problem) == alone);
     check_simulations(&problem, &[decayed(0.5), decayed(1.0)]);

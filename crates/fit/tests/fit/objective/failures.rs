@@ -3,7 +3,7 @@
 use kinetra_fit::{Loss, Order, Prior, PriorFamily, Problem, Scale};
 use kinetra_sim::ErrorKind;
 
-use super::{DECAY, objective, problem, try_evaluate};
+use super::{DECAY, changed, objective, problem, try_evaluate};
 
 #[track_caller]
 fn check_failure(problem: &Problem, parts: &[&str]) {
@@ -62,8 +62,7 @@ fn a_measurement_before_the_start_is_refused() {
 fn a_prior_that_is_truncated_to_nothing_is_refused() {
     let mut problem = problem(DECAY, &[("k", 1.0)], "x", &[1.0]);
     let (family, parameters) = (PriorFamily::Uniform, [200.0, 300.0]);
-    problem.parameters[0].prior =
-        Some(Prior { family, parameters, on_parameter_scale: false, is_truncated: true });
+    problem.parameters[0].prior = Some(changed(Prior::new(family, parameters), |it| it.is_truncated = true));
     check_failure(&problem, &["`k`", "no probability"]);
 }
 

@@ -7,8 +7,7 @@ mod noise;
 mod priors;
 
 use kinetra_fit::{
-    Evaluation, Experiment, FitObservable, FitParameter, Measurement, Objective, Order, Problem,
-    ProblemModel, Scale,
+    Evaluation, Experiment, FitObservable, FitParameter, Measurement, Objective, Order, Problem, ProblemModel,
 };
 use kinetra_sim::{Result, Settings, Simulation};
 
@@ -17,46 +16,38 @@ use crate::shorthand::{assert_close, model, sbml};
 const DECAY: &str = "k = 1; x = 1; x' = -k * x";
 
 fn parameter(id: &str, nominal: f64) -> FitParameter {
-    FitParameter {
-        id: id.to_owned(),
-        name: None,
-        nominal,
-        lower: 0.0,
-        upper: 100.0,
-        scale: Scale::Linear,
-        estimate: true,
-        unit: None,
-        prior: None,
-        start_prior: None,
-    }
+    FitParameter::new(id, nominal, 0.0..=100.0)
 }
 
 fn measurement(time: f64, value: f64) -> Measurement {
-    let (overrides, noise_overrides) = (Vec::new(), Vec::new());
-    Measurement { observable: 0, experiment: 0, time, value, weight: 1.0, overrides, noise_overrides }
+    Measurement::new(0, 0, time, value)
 }
 
 /// One experiment, `trial`, and one observable, `seen`, with a noise of 1. Each measurement is 1.
 pub fn problem(text: &str, parameters: &[(&str, f64)], formula: &str, times: &[f64]) -> Problem {
-    let (simulation, initial_values) = (Simulation::new(1.0), Vec::new());
-    let (id, formula, noise) = ("seen".to_owned(), formula.to_owned(), "1".to_owned());
-    Problem {
-        id: "test".to_owned(),
-        models: vec![ProblemModel { id: "model".to_owned(), sbml: sbml(text), model: model(text) }],
-        parameters: parameters.iter().map(|&(id, nominal)| parameter(id, nominal)).collect(),
-        experiments: vec![Experiment { id: "trial".to_owned(), model: 0, simulation, initial_values }],
-        observables: vec![FitObservable { id, formula, noise, ..FitObservable::default() }],
-        measurements: times.iter().map(|&time| measurement(time, 1.0)).collect(),
-        ..Problem::default()
-    }
+    let mut problem = Problem::default();
+    problem.id = "test".to_owned();
+    problem.models = vec![ProblemModel::new(model(text), sbml(text))];
+    problem.models[0].id = "model".to_owned();
+    problem.parameters = parameters.iter().map(|&(id, nominal)| parameter(id, nominal)).collect();
+    problem.experiments = vec![Experiment::new("trial", 0, Simulation::new(1.0))];
+    problem.observables = vec![FitObservable::new("seen", formula, "1")];
+    problem.measurements = times.iter().map(|&time| measurement(time, 1.0)).collect();
+    problem
+}
+
+/// `value` after `change`.
+pub fn changed<T>(mut value: T, change: impl FnOnce(&mut T)) -> T {
+    change(&mut value);
+    value
 }
 
 pub fn objective(problem: &Problem) -> Objective {
-    Objective::new(problem, Settings::default()).unwrap()
+    Objective::new(problem, &Settings::default()).unwrap()
 }
 
 fn try_evaluate(problem: &Problem) -> Result<Evaluation> {
-    let objective = Objective::new(problem, Settings::default())?;
+    let objective = Objective::new(problem, &Settings::default())?;
     objective.evaluate(&objective.nominal_values(), Order::Curvature, &|| false)
 }
 

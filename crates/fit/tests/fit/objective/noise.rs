@@ -4,7 +4,7 @@ use std::f64::consts::{LN_10, TAU};
 
 use kinetra_fit::{Loss, NoiseDistribution, Override, Problem, Scale};
 
-use super::{DECAY, evaluate, measurement, problem};
+use super::{DECAY, changed, evaluate, measurement, problem};
 use crate::shorthand::assert_close;
 
 /// A measurement of 5, of what is simulated as `mean` = 2 with the noise `sigma` = 0.5.
@@ -72,7 +72,7 @@ fn each_loss_has_its_value_and_its_weight() {
         (Loss::Cauchy(2.0), 2.0 * 10.0_f64.ln(), 0.1),
     ];
     for (loss, cost, share) in losses {
-        let mut problem = Problem { loss, ..one_datum() };
+        let mut problem = changed(one_datum(), |it| it.loss = loss);
         problem.parameters[1].estimate = false;
         problem.measurements[0].weight = 2.0;
         let result = evaluate(&problem);

@@ -3,7 +3,7 @@
 use kinetra_fit::{Loss, Optimizer, Prior, PriorFamily, StartStatus};
 
 use super::{assert_near, decay, fit, try_fit};
-use crate::objective::problem;
+use crate::objective::{changed, problem};
 
 #[test]
 fn each_method_recovers_the_parameters() {
@@ -52,7 +52,7 @@ fn starts_are_given_or_follow_their_prior() {
     let mut problem = decay();
     let (family, parameters) = (PriorFamily::Normal, [-1.0, 0.01]);
     problem.parameters[0].start_prior =
-        Some(Prior { family, parameters, on_parameter_scale: true, is_truncated: false });
+        Some(changed(Prior::new(family, parameters), |it| it.on_parameter_scale = true));
     let result = fit(&problem, 5, |it| it.search.initial = vec![vec![2.0, 7.0]]);
     assert_eq!(result.starts[0].initial, [2.0, 7.0]);
     result.starts[1..].iter().for_each(|start| assert_near(&start.initial[..1], &[0.1], 0.1));

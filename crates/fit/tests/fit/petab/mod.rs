@@ -125,7 +125,7 @@ pub fn assert_fails<T>(outcome: Result<T>, parts: &[&str]) {
 
 #[track_caller]
 pub fn evaluate(problem: &Problem) -> Evaluation {
-    let objective = Objective::new(problem, Settings::default()).unwrap();
+    let objective = Objective::new(problem, &Settings::default()).unwrap();
     objective.evaluate(&objective.nominal_values(), Order::Value, &|| false).unwrap()
 }
 

@@ -58,7 +58,7 @@ fn a_model_in_several_files_is_used_but_not_stored() {
     fs::write(folder.path().join("part.xml"), sbml("x = 3")).unwrap();
     fs::write(folder.path().join("top.xml"), top).unwrap();
     let models = vec![ProblemModel::load(folder.path().join("top.xml")).unwrap()];
-    let problem = Problem { models, ..super::small("", "a__x") };
+    let problem = changed(super::small("", "a__x"), |it| it.models = models);
     assert_eq!(evaluate(&problem).simulations, [3.0, 3.0]);
     assert_fails(problem.to_json(), &["`top` takes submodels from other files"]);
     assert_fails(problem.to_petab(folder.path()), &["`top` takes submodels from other files"]);

@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use clap::Args;
 
-use crate::{Balance, Error, Result, Weight};
+use crate::balance::{Balance, Weight};
+use crate::{Error, Result};
 
 const DEFAULT_NAME: &str = "total";
 

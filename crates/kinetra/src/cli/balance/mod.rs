@@ -10,9 +10,8 @@ use clap::Args;
 use super::options::{IntegratorOptions, OutputOptions, SimulationOptions};
 use super::report::Content;
 use super::{CHECK_FAILED, SUCCESS, console, load_model, wrong_usage};
-use crate::{
-    Audit, BalanceResult, CourseTable, Error, Interrupt, Result, TableAudit, check_balances, check_table,
-};
+use crate::balance::{Audit, BalanceResult, TableAudit, check_balances, check_table};
+use crate::{CourseTable, Error, Interrupt, Result};
 use definition::BalanceOptions;
 
 const EXAMPLES: &str = "\

@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
+use crate::balance::{BalanceReport, BalanceResult};
 use crate::cli::console;
 use crate::cli::report::{Curve, Image, MOST_PANELS, Panel, Scale, Style, TableStyle, render};
-use crate::{BalanceReport, BalanceResult, Interrupt, Quantity};
+use crate::{Interrupt, Quantity};
 
 /// A longer name would leave no room beside its legend.
 const LONGEST_NAME: usize = 30;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{files, summary};
 use crate::cli::{console, folder, wrong_usage};
-use crate::fit::{Case, EngineInfo, FitResult, Objective, Order, Subject};
+use crate::fit::{Case, FitResult, Objective, Order, Subject};
 use crate::{Error, Interrupt, Result};
 
 /// At the best values of the `result`, or else at the nominal ones.
@@ -17,8 +17,8 @@ pub(super) fn run(
 ) -> Result<()> {
     let values = result.map_or(Ok(objective.nominal_values()), |path| stored_values(objective, path))?;
     let folder = folder.map(folder::create).transpose()?;
-    let engine = EngineInfo::native(objective);
-    let mut case = Case::new(objective, Subject::Evaluation(&values, &engine), interrupt)?;
+
+    let mut case = Case::new(objective, Subject::Evaluation(&values), interrupt)?;
     if with_gradient {
         case.evaluation.llh_gradient = objective.evaluate(&values, Order::Gradient, interrupt)?.llh_gradient;
         objective.gradient_note().into_iter().for_each(console::warn);

@@ -7,7 +7,7 @@ use kinetra_sim::write_atomically;
 
 use crate::cli::console;
 use crate::cli::report::TableStyle;
-use crate::fit::{Case, Report, scale_name};
+use crate::fit::{Case, Report};
 use crate::{Interrupt, Quantity, Result, Unit};
 
 pub(super) const RESULT: &str = "result.json";
@@ -38,7 +38,7 @@ fn write_parameters(case: &Case, out: &mut dyn Write) -> io::Result<()> {
             unit(parameter.unit.as_ref()),
             number(parameter.lower),
             number(parameter.upper),
-            scale_name(parameter.scale).to_owned(),
+            parameter.scale.to_string(),
             number(estimate.standard_error),
             number(interval.map(|ends| ends[0])),
             number(interval.map(|ends| ends[1])),

@@ -8,7 +8,6 @@ mod summary;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use kinetra_sim::formats::{decode, read_bytes};
 
 use super::options::IntegratorOptions;
 use super::{console, folder, wrong_usage};
@@ -104,13 +103,11 @@ impl Fit {
         // The order of simultaneous events belongs to the objective, which all seeds share.
         let seed = std::mem::take(&mut settings.seed);
         (problem.engine, problem.settings) = (NATIVE.to_owned(), FitSettings::of(&settings));
-        Ok((Objective::new(&problem, settings)?, seed))
+        Ok((Objective::new(&problem, &settings)?, seed))
     }
 }
 
 fn read_problem(path: &Path) -> Result<Problem> {
-    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
-        return Problem::from_petab(path);
-    }
-    Problem::from_json(&decode(&read_bytes(path)?)).map_err(|cause| cause.within(path.display()))
+    let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    if is_json { Problem::read(path) } else { Problem::from_petab(path) }
 }

@@ -158,7 +158,7 @@ impl OptimizationOptions {
             return Ok(());
         }
         let bar = console::progress_bar(missing.len(), "profiles");
-        let show = |halves: usize, _| bar.set_position(halves as u64 / 2);
+        let show = |finished: usize| bar.set_position(finished as u64);
         let mut profiling = Profiling::default();
         (profiling.parameters, profiling.level, profiling.threads) =
             (Some(&missing[..]), self.level, self.workers);

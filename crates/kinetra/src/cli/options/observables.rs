@@ -1,9 +1,9 @@
 //! The flags that state what a scan computes from each run.
 
 use clap::Args;
-use kinetra_analysis::observables::{Formula, Observable, Pk, PkDose, Route};
 
 use super::assignment::split;
+use crate::observables::{Formula, Observable, Pk, PkDose, Route};
 use crate::{Error, Result};
 
 #[derive(Args, Default)]
@@ -32,13 +32,9 @@ impl ObservableOptions {
         let mut all: Vec<Observable> = self.observe.iter().cloned().map(Observable::Formula).collect();
         for text in self.pk.iter().rev() {
             let (id, selection) = split(text).unwrap_or(("pk", text.trim()));
-            let pk = Pk {
-                id: id.to_owned(),
-                selection: selection.to_owned(),
-                dose: self.pk_dose.clone().map(PkDose::Target),
-                route: self.pk_route.unwrap_or_default(),
-                parameters: None,
-            };
+            let mut pk = Pk::new(id, selection);
+            (pk.dose, pk.route) =
+                (self.pk_dose.clone().map(PkDose::Target), self.pk_route.unwrap_or_default());
             let source = all.iter().position(|observable| observable.id() == selection);
             all.insert(source.map_or(0, |index| index + 1), Observable::Pk(pk));
         }
@@ -49,5 +45,5 @@ impl ObservableOptions {
 fn formula(text: &str) -> Result<Formula> {
     let (id, formula) =
         split(text).ok_or_else(|| Error::definition("write ID=FORMULA, as in `peak=max([S])`"))?;
-    Ok(Formula { id: id.to_owned(), formula: formula.to_owned(), unit: None })
+    Ok(Formula::new(id, formula))
 }

@@ -15,7 +15,7 @@ pub(crate) struct Case<'a> {
     pub objective: &'a Objective,
     pub problem: &'a Problem,
     pub result: Option<&'a FitResult>,
-    pub engine: &'a EngineInfo,
+    pub engine: EngineInfo,
     pub values: &'a [f64],
     pub estimates: Vec<Estimate<'a>>,
     pub evaluation: Evaluation,
@@ -35,8 +35,8 @@ impl<'a> Case<'a> {
     pub fn new(objective: &'a Objective, subject: Subject<'a>, interrupt: &dyn Interrupt) -> Result<Self> {
         let problem = objective.problem();
         let (result, values, engine) = match subject {
-            Subject::Fit(result) => (Some(result), &result.require_best()?.values[..], &result.engine),
-            Subject::Evaluation(values, engine) => (None, values, engine),
+            Subject::Fit(result) => (Some(result), &result.require_best()?.values[..], result.engine.clone()),
+            Subject::Evaluation(values) => (None, values, EngineInfo::native(objective)),
         };
         if let Some(result) = result.filter(|result| result.fingerprint != problem.fingerprint()) {
             return Err(Error::definition(format!(

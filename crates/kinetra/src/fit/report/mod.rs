@@ -20,9 +20,8 @@ use kinetra_sim::write_atomically;
 pub(crate) use case::Case;
 use case::Estimate;
 pub(crate) use fits::CURVE_POINTS;
-pub(crate) use parameters::scale_name;
 
-use super::{EngineInfo, FitResult, Objective};
+use super::{FitResult, Objective};
 use crate::html::Page;
 use crate::{Interrupt, Result};
 
@@ -32,8 +31,8 @@ use crate::{Interrupt, Result};
 pub enum Subject<'a> {
     /// An optimization, with the uncertainty, the profiles and the bands that it holds.
     Fit(&'a FitResult),
-    /// Values of the estimated parameters, and the engine of the objective.
-    Evaluation(&'a [f64], &'a EngineInfo),
+    /// Values of the estimated parameters.
+    Evaluation(&'a [f64]),
 }
 
 /// One HTML page that needs no other file, no network and no script.

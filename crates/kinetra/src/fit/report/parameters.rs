@@ -1,7 +1,7 @@
 //! The table of the parameters.
 
 use super::{Case, Estimate, percent};
-use crate::fit::{FitParameter, Prior, Scale};
+use crate::fit::{FitParameter, Prior};
 use crate::html::{Markup, Table, element, gauge, note};
 use crate::text::rounded;
 
@@ -24,7 +24,7 @@ pub(super) fn section(case: &Case) -> Markup {
         .numbers("lower bound", rows().map(|it| rounded(it.parameter.lower, 4)))
         .texts("", rows().map(position))
         .numbers("upper bound", rows().map(|it| rounded(it.parameter.upper, 4)))
-        .texts("scale", rows().map(|it| scale_name(it.parameter.scale)))
+        .texts("scale", rows().map(|it| it.parameter.scale.to_string()))
         .texts("prior", rows().map(|it| it.parameter.prior.map(prior).unwrap_or_default()));
 
     let mut section = Markup::default();
@@ -69,17 +69,7 @@ fn position(estimate: &Estimate) -> Markup {
     estimate.share(estimate.value).map(|share| gauge(share, stretch)).unwrap_or_default()
 }
 
-pub(crate) fn scale_name(scale: Scale) -> &'static str {
-    match scale {
-        Scale::Linear => "linear",
-        Scale::Log => "log",
-        Scale::Log10 => "log10",
-    }
-}
-
 fn prior(Prior { family, parameters: [first, second], on_parameter_scale, .. }: Prior) -> String {
-    use crate::fit::PriorFamily::{ChiSquare, Exponential, Rayleigh};
-    let count = if matches!(family, ChiSquare | Exponential | Rayleigh) { 1 } else { 2 };
-    let parameters = [first, second].map(|value| rounded(value, 4))[..count].join(", ");
+    let parameters = [first, second].map(|value| rounded(value, 4))[..family.parameter_count()].join(", ");
     format!("{family:?}({parameters}){}", if on_parameter_scale { " on its scale" } else { "" })
 }

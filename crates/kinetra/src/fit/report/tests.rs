@@ -1,63 +1,35 @@
 use super::*;
 use crate::fit::{
-    Experiment, FitObservable, FitParameter, Measurement, Optimization, Problem, ProblemModel, Profiling,
-    Scale, fisher_uncertainty, optimize, prediction_bands, profile_likelihoods,
+    EngineInfo, Experiment, FitObservable, FitParameter, Measurement, Optimization, Problem, ProblemModel,
+    Profiling, Scale, fisher_uncertainty, optimize, prediction_bands, profile_likelihoods,
 };
-use crate::{Dose, Model, Settings, Simulation, resources};
+use crate::{Dose, Settings, Simulation, resources};
 
 const MARKUP: &str = "</svg><x-y a=\"'>&$b$";
 const ESCAPED: &str = "&lt;/svg&gt;&lt;x-y a=&quot;&#39;&gt;&amp;$b$";
 
 /// An experiment for each of `doses`, in which the plasma is measured at `times`.
 fn problem(doses: impl IntoIterator<Item = f64>, times: &[f64]) -> Problem {
-    let experiment = |(index, dose)| Experiment {
-        id: format!("e{index}"),
-        model: 0,
-        simulation: Simulation::new(24.0).with_dose(Dose::new("oral_dose", dose)),
-        initial_values: Vec::new(),
+    let experiment = |(index, dose)| {
+        Experiment::new(format!("e{index}"), 0, Simulation::new(24.0).with_dose(Dose::new("oral_dose", dose)))
     };
     let experiments: Vec<_> = doses.into_iter().enumerate().map(experiment).collect();
-    let measurement = |experiment, time: f64| Measurement {
-        observable: 0,
-        experiment,
-        time,
-        value: 0.8 * (-0.1 * time).exp() + 0.05 * (1e3 * time).sin(),
-        weight: 1.0,
-        overrides: Vec::new(),
-        noise_overrides: Vec::new(),
+    let measurement = |experiment, time: f64| {
+        Measurement::new(0, experiment, time, 0.8 * (-0.1 * time).exp() + 0.05 * (1e3 * time).sin())
     };
-    let parameter = |id: &str| FitParameter {
-        id: id.into(),
-        name: None,
-        nominal: 1.5,
-        lower: 0.1,
-        upper: 10.0,
-        scale: Scale::Log10,
-        estimate: true,
-        unit: None,
-        prior: None,
-        start_prior: None,
-    };
-    let (sbml, formula) = (resources::PBPK.to_owned(), "[plasma_drug]".to_owned());
-    Problem {
-        models: vec![ProblemModel { id: "pbpk".into(), model: Model::from_sbml(&sbml).unwrap(), sbml }],
-        parameters: vec![parameter("ka"), parameter("Kp_rest")],
-        observables: vec![FitObservable {
-            id: "plasma".into(),
-            formula,
-            noise: "0.1".into(),
-            ..Default::default()
-        }],
-        measurements: (0..experiments.len())
-            .flat_map(|it| times.iter().map(move |&at| measurement(it, at)))
-            .collect(),
-        experiments,
-        ..Problem::default()
-    }
+    let mut problem = Problem::default();
+    problem.models = vec![ProblemModel::from_sbml(resources::PBPK).unwrap()];
+    problem.parameters =
+        ["ka", "Kp_rest"].map(|id| FitParameter::new(id, 1.5, 0.1..=10.0).with_scale(Scale::Log10)).into();
+    problem.observables = vec![FitObservable::new("plasma", "[plasma_drug]", "0.1")];
+    problem.measurements =
+        (0..experiments.len()).flat_map(|it| times.iter().map(move |&at| measurement(it, at))).collect();
+    problem.experiments = experiments;
+    problem
 }
 
 fn objective(problem: &Problem) -> Objective {
-    Objective::new(problem, Settings::default()).unwrap()
+    Objective::new(problem, &Settings::default()).unwrap()
 }
 
 fn fitted(objective: &Objective) -> FitResult {
@@ -74,7 +46,7 @@ fn fitted(objective: &Objective) -> FitResult {
 /// The section of the fits, at the nominal values.
 fn fits(problem: &Problem) -> String {
     let objective = objective(problem);
-    let subject = Subject::Evaluation(&objective.nominal_values(), &EngineInfo::native(&objective));
+    let subject = Subject::Evaluation(&objective.nominal_values());
     let page = report(&objective, subject, &|| false).unwrap().html;
     page.split("<section id=\"fits\">").nth(1).unwrap().split("</section>").next().unwrap().to_owned()
 }
@@ -88,7 +60,7 @@ fn markup_in_names_stays_text() {
     (problem.parameters[0].name, problem.observables[0].name) = (Some(MARKUP.into()), Some(MARKUP.into()));
     let objective = objective(&problem);
     let mut result = fitted(&objective);
-    result.engine = EngineInfo { name: MARKUP.into(), integrator: MARKUP.into(), version: MARKUP.into() };
+    result.engine = EngineInfo::new(MARKUP.into(), MARKUP.into(), MARKUP.into());
     (result.gradient_note, result.kinetra_version) = (Some(MARKUP.into()), MARKUP.into());
 
     let page = report(&objective, Subject::Fit(&result), &|| false).unwrap().html;
