@@ -81,6 +81,11 @@ impl<'a> Case<'a> {
         }
     }
 
+    /// How many measurements have a weight, and so a part in the fit.
+    pub fn counted_measurements(&self) -> usize {
+        self.problem.measurements.iter().filter(|measurement| measurement.weight > 0.0).count()
+    }
+
     pub fn measurement(&self, index: usize) -> &'a Measurement {
         &self.problem.measurements[index]
     }

@@ -29,8 +29,7 @@ pub(super) fn section(case: &Case, doubts: &[String]) -> Markup {
             format!("{} of {}", result.reached_best(), result.starts.len()),
         ));
     }
-    let [measurements, parameters] =
-        [case.problem.measurements.len(), case.estimates.len()].map(|n| n as f64);
+    let [measurements, parameters] = [case.counted_measurements(), case.estimates.len()].map(|n| n as f64);
     numbers.push(("χ² per measurement", rounded(evaluation.chi2 / measurements, 3)));
 
     let mut details = vec![("χ²", rounded(evaluation.chi2, 7))];

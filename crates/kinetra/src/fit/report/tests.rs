@@ -114,3 +114,17 @@ fn the_result_of_another_problem_is_refused() {
     let message = report(&other, Subject::Fit(&result), &|| false).unwrap_err().to_string();
     assert!(message.contains("this problem differs"), "{message}");
 }
+
+#[test]
+fn a_measurement_without_a_weight_changes_no_criterion() {
+    let summary = |problem: &Problem| {
+        let objective = objective(problem);
+        let page = report(&objective, Subject::Fit(&fitted(&objective)), &|| false).unwrap().html;
+        page.split("<section").nth(1).unwrap().to_owned()
+    };
+    let mut padded = problem([100.0], &[1.0, 2.0, 4.0, 4.0]);
+    padded.measurements[3].weight = 0.0;
+    let expected = summary(&problem([100.0], &[1.0, 2.0, 4.0]));
+    assert!(expected.contains("BIC"));
+    assert_eq!(summary(&padded), expected);
+}

@@ -93,7 +93,7 @@ fn of_parameters(case: &Case) -> [Option<String>; 4] {
 }
 
 fn of_noise(case: &Case) -> Option<String> {
-    let count = case.problem.measurements.len();
+    let count = case.counted_measurements();
     let mean = case.evaluation.chi2 / count as f64;
     let size = format!("The residuals are {} times as large as the noise.", rounded(mean.sqrt(), 2));
     if !case.is_likelihood() {
