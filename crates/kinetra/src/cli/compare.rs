@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::options::{ColumnOptions, IntegratorOptions, SimulationOptions, check_writable};
+use super::options::{ColumnOptions, IntegratorOptions, SimulationOptions};
+use super::writable::{check_writable, unwritable};
 use super::{CHECK_FAILED, FAILED_RUN, SUCCESS, load_model};
 use crate::{Error, Output, Plan, Result, Settings, Simulation, Unit};
 
@@ -31,6 +32,8 @@ Examples:
 #[command(mut_arg("absolute_tolerance", |tolerance| {
     tolerance.help("The absolute tolerance of all states, or of one (repeatable) [default: 1e-12]")
 }))]
+#[command(mut_arg("method", |method| method.help("Of the native engine: auto, bdf, rosenbrock or radau [default: auto]")))]
+#[command(mut_arg("seed", |seed| seed.help("Decides the order of simultaneous events of equal priority [default: 0]")))]
 pub(super) struct Compare {
     /// The SBML file
     model: PathBuf,
@@ -156,13 +159,13 @@ impl Compare {
 
     fn check_plot(&self) -> Result<()> {
         let Some(path) = &self.plot else { return Ok(()) };
-        let refuse = |cause| Error::definition(format!("cannot write {}: {cause}", path.display()));
+
         let extension = path.extension().unwrap_or_default();
         if !["png", "svg"].iter().any(|known| extension.eq_ignore_ascii_case(known)) {
-            return Err(refuse("end the name in .png or .svg".to_owned()));
+            return Err(unwritable(path, "end the name in .png or .svg"));
         }
         let inputs: Vec<_> = [Some(&self.model), self.simulation.file()].into_iter().flatten().collect();
-        check_writable(path, &inputs).map_err(refuse)
+        check_writable(path, &inputs)
     }
 }
 

@@ -14,6 +14,7 @@ mod report;
 mod run;
 mod scan;
 mod simulate;
+mod writable;
 
 use std::ffi::OsString;
 use std::path::Path;

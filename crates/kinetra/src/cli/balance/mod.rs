@@ -31,6 +31,9 @@ const OUTPUT: &str = "The residuals as a table (.csv, .tsv) or a plot (.png, .sv
 #[command(mut_arg("end", |end| end.required_unless_present("course")))]
 #[command(mut_arg("output", |output| output.help(OUTPUT)))]
 #[command(mut_arg("log_y", |log_y| log_y.help("Plot the size of the residuals on a logarithmic axis")))]
+#[command(mut_arg("method", |method| method.help("auto, bdf, rosenbrock or radau [default: auto]")))]
+#[command(mut_arg("seed", |seed| seed.help("Decides the order of simultaneous events of equal priority [default: 0]")))]
+#[command(mut_arg("reduced", |reduced| reduced.help("Has no effect, since a balance is checked on the full model")))]
 pub(super) struct CheckBalances {
     /// The SBML file
     #[arg(required_unless_present = "course")]

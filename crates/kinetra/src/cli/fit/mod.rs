@@ -36,6 +36,7 @@ Examples:
 #[command(mut_arg("maximum_num_steps", |it| {
     it.help("Reject a point after this many steps [default: the problem's, or 100000]")
 }))]
+#[command(mut_arg("method", |method| method.help("auto, bdf, rosenbrock or radau [default: auto]")))]
 pub(super) struct Fit {
     /// The YAML file of a PEtab problem, or a problem as JSON
     problem: PathBuf,
@@ -55,7 +56,7 @@ pub(super) struct Fit {
 
     /// Only write the problem as PEtab v2, into a new or empty folder
     #[arg(long, value_name = "FOLDER", conflicts_with_all = SEARCH_FLAGS)]
-    #[arg(conflicts_with_all = ["output", "evaluate", "gradient"])]
+    #[arg(conflicts_with_all = ["output", "evaluate", "gradient", "IntegratorOptions"])]
     write_petab: Option<PathBuf>,
 
     /// Run a problem that is stored with another engine on this one
@@ -74,6 +75,7 @@ impl Fit {
         problem.models.iter().flat_map(|it| it.model.warnings()).for_each(console::warn);
         if let Some(folder) = &self.write_petab {
             let written = problem.to_petab(&folder::create(folder)?)?;
+            problem.petab_notes().iter().for_each(|note| console::warn(console::one_line(note)));
             return console::print(|out| writeln!(out, "{}", written.display()));
         }
         let earlier = self.optimization.earlier()?;

@@ -8,7 +8,7 @@ use clap::Args;
 use kinetra_sim::nearest;
 
 use super::{files, summary};
-use crate::cli::options::check_writable;
+use crate::cli::writable::check_writable;
 use crate::cli::{console, folder, stop_if_requested, wrong_usage};
 use crate::fit::{
     CURVE_POINTS, Case, FitResult, Objective, Optimization, Optimizer, Profiling, Progress, Subject,
@@ -84,8 +84,7 @@ impl OptimizationOptions {
             (None, None) => folder::create(&folder::first_free(DEFAULT_FOLDER))?,
         };
         let stored = folder.join(files::RESULT);
-        check_writable(&stored, &[])
-            .map_err(|cause| Error::definition(format!("cannot write {}: {cause}", stored.display())))?;
+        check_writable(&stored, &[])?;
         objective.gradient_note().into_iter().for_each(console::warn);
 
         let mut result = self.optimize(objective, seed, earlier, interrupt)?;

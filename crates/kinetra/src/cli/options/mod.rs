@@ -15,7 +15,7 @@ mod values;
 pub(super) use columns::ColumnOptions;
 pub(super) use integrator::IntegratorOptions;
 pub(super) use observables::ObservableOptions;
-pub(super) use output::{OutputOptions, check_writable};
+pub(super) use output::OutputOptions;
 pub(super) use population::PopulationOptions;
 pub(super) use simulation::SimulationOptions;
 pub(super) use values::{Values, Variation};

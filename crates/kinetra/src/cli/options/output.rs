@@ -1,12 +1,12 @@
-//! The flags that say where results go, and the checks that they can go there.
+//! The flags that say where results go.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
+use crate::Result;
 use crate::cli::report::{Content, Destination, Image, Scale, TableStyle};
-use crate::{Error, Result};
+use crate::cli::writable::{check_writable, unwritable};
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
@@ -43,7 +43,7 @@ impl OutputOptions {
         !self.output.is_empty() || self.format.is_some()
     }
 
-    /// Where the results go. All is checked here, so that no long run is lost to a mistyped path.
+    /// Where the results go, checked before the run.
     pub fn destinations(&self, inputs: &[&PathBuf]) -> Result<Vec<Destination>> {
         self.destinations_of(&self.output.iter().collect::<Vec<_>>(), inputs)
     }
@@ -56,7 +56,7 @@ impl OutputOptions {
         let is_archive = |path: &&PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("omex"));
         let (archives, others): (Vec<_>, Vec<_>) = self.output.iter().partition(is_archive);
         for path in &archives {
-            check_writable(path, inputs).map_err(|cause| unwritable(path, cause))?;
+            check_writable(path, inputs)?;
         }
         Ok((self.destinations_of(&others, inputs)?, archives))
     }
@@ -71,12 +71,11 @@ impl OutputOptions {
             if path == Path::new("-") {
                 return Ok(console());
             }
-            let refuse = |cause| unwritable(path, cause);
-            check_writable(path, inputs).map_err(refuse)?;
+            check_writable(path, inputs)?;
             let named =
                 path.extension().and_then(|extension| Format::from_str(extension.to_str()?, true).ok());
             let format = named.or(self.format).ok_or_else(|| {
-                refuse("end the name in .csv, .tsv, .png, .svg or .json, or give --format".into())
+                unwritable(path, "end the name in .csv, .tsv, .png, .svg or .json, or give --format")
             })?;
             Ok(Destination { file: Some(path.clone()), content: self.content(format) })
         };
@@ -94,29 +93,4 @@ impl OutputOptions {
             Format::Json => Content::Simulation,
         }
     }
-}
-
-fn unwritable(path: &Path, cause: String) -> Error {
-    Error::definition(format!("cannot write {}: {cause}", path.display()))
-}
-
-pub(in crate::cli) fn check_writable(path: &Path, inputs: &[&PathBuf]) -> std::result::Result<(), String> {
-    let resolved = fs::canonicalize(path).ok();
-    if resolved.is_some() && inputs.iter().any(|input| fs::canonicalize(input).ok() == resolved) {
-        return Err("it is an input of this run; choose another name".into());
-    }
-    match fs::metadata(path) {
-        Ok(existing) if existing.is_dir() => return Err("it is a folder; name a file in it".into()),
-        Ok(existing) if existing.permissions().readonly() => return Err("the file is read-only".into()),
-        Ok(pipe_or_device) if !pipe_or_device.is_file() => return Ok(()),
-        Err(cause) if cause.kind() != std::io::ErrorKind::NotFound => return Err(cause.to_string()),
-        _ => {}
-    }
-    let parent = resolved.as_deref().unwrap_or(path).parent();
-    let folder = parent.filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    if !folder.is_dir() {
-        return Err(format!("the folder {} does not exist; create it first", folder.display()));
-    }
-    let probe = tempfile::tempfile_in(folder);
-    probe.map(drop).map_err(|cause| format!("no file can be created in its folder: {}", cause.kind()))
 }
