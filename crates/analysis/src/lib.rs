@@ -1,4 +1,4 @@
-//! Scans, the observables that they compute, sensitivities, and the audit of balances.
+//! Scans, the observables that they compute, sensitivities, the audit of balances, and what fits share with them.
 
 pub mod balance;
 pub mod differences;

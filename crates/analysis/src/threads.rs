@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 
 use kinetra_sim::{Error, Interrupt, Result};
 
+/// A thread that cannot fill the narrowest lanes adds nothing.
+pub const LEAST_POINTS_PER_THREAD: usize = 4;
 const BETWEEN_REPORTS: Duration = Duration::from_millis(100);
 
 /// How many threads can run at once.

@@ -23,6 +23,7 @@ pub mod cli;
 pub mod fit;
 #[doc(hidden)]
 pub mod html;
+mod image;
 pub mod sedml;
 mod text;
 

@@ -1,6 +1,6 @@
 //! The extension module `kinetra._core`: bindings only, wrapped by the classes in `python/kinetra`.
 //!
-//! Every class is immutable, so Python threads share them without locks.
+//! Every class but `Export` is immutable, so Python threads share them without locks.
 
 mod balance;
 mod command;

@@ -89,10 +89,10 @@ impl Balance {
             return Err(Error::definition("it has no terms; give an id or a pattern, with its weight"));
         }
         for (pattern, weight) in &self.terms {
-            weight.parse().map_err(|error| within(&format!("the weight of `{pattern}`"), error))?;
+            weight.parse().map_err(|error| error.within(format_args!("the weight of `{pattern}`")))?;
         }
         for (name, formula) in [("inflow", &self.inflow), ("outflow", &self.outflow)] {
-            formula.as_deref().map(parse).transpose().map_err(|error| within(name, error))?;
+            formula.as_deref().map(parse).transpose().map_err(|error| error.within(name))?;
         }
         match &self.scale {
             Some(scale) if !(scale.value > 0.0 && scale.value.is_finite()) => {
@@ -108,7 +108,7 @@ impl Balance {
 }
 
 pub(super) fn blame(id: &str, error: Error) -> Error {
-    within(&format!("the balance `{id}`"), error)
+    error.within(format_args!("the balance `{id}`"))
 }
 
 /// Checks each of `balances`, and that their ids differ.
@@ -125,10 +125,6 @@ pub(super) fn validate_all(balances: &[Balance]) -> Result<()> {
 
 pub(super) fn parse(formula: &str) -> Result<Ast> {
     parse_formula(formula).map_err(|error| Error::definition(error.to_string()))
-}
-
-pub(super) fn within(place: &str, error: Error) -> Error {
-    Error::new(error.kind(), format!("{place}: {error}"))
 }
 
 impl Weight {

@@ -1,11 +1,11 @@
 //! The findings for a balance in plain words.
 
-use kinetra_sim::Quantity;
-
 use super::report::{BalanceResult, Control, Jump, JumpEffect, Leak, StructuralTest, Verdict};
+use super::text;
 
 /// How many leaks or targets a sentence names.
 const LISTED: usize = 5;
+const DIGITS: usize = 3;
 
 pub fn explain(result: &BalanceResult) -> String {
     let mut sentences = vec![verdict(result), residual(result)];
@@ -14,17 +14,12 @@ pub fn explain(result: &BalanceResult) -> String {
     sentences.join(" ")
 }
 
-/// To three digits.
-fn rounded(value: f64) -> f64 {
-    format!("{value:.2e}").parse().unwrap_or(value)
-}
-
 fn number(value: f64) -> String {
-    Quantity::from(rounded(value)).to_string()
+    text::rounded(value, DIGITS)
 }
 
 fn amount(value: f64, result: &BalanceResult) -> String {
-    Quantity::new(rounded(value), result.unit.clone()).to_string()
+    text::amount(value, DIGITS, result)
 }
 
 fn list(mut items: Vec<String>, separator: &str) -> String {

@@ -4,7 +4,7 @@ use kinetra_expr::{Ast, Operator};
 use kinetra_sim::{Error, Model, Moiety, Result, is_selection_function, nearest};
 use kinetra_units::Unit;
 
-use super::definition::{Balance, Weight, parse, within};
+use super::definition::{Balance, Weight, parse};
 use super::residual::Heading;
 use crate::observables::compile::{Arithmetic, Measure, Measured, needs_molar_mass};
 use crate::observables::expression::Expression;
@@ -98,13 +98,13 @@ impl Resolver<'_> {
         let (mut terms, mut is_converted) = (Vec::new(), false);
         for ((id, _), (term, measure)) in named.iter().zip(measured) {
             let factor = factor(&measure, unit.as_ref(), balance.unit.is_some())
-                .map_err(|error| within(&format!("the term `{id}`"), error))?;
+                .map_err(|error| error.within(format_args!("the term `{id}`")))?;
             is_converted |= factor != 1.0;
             terms.push(Term { weight: term.weight.times(factor), ..term });
         }
         let mut flow = |name: &str, formula: &Option<String>| {
             let flow = formula.as_ref().map(|formula| self.flow(formula, unit.as_ref(), is_converted));
-            flow.transpose().map_err(|error| within(name, error))
+            flow.transpose().map_err(|error| error.within(name))
         };
         let (inflow, outflow) = (flow("inflow", &balance.inflow)?, flow("outflow", &balance.outflow)?);
         let scale = balance.scale.as_ref().map(|scale| match (&scale.unit, &unit) {
@@ -116,7 +116,7 @@ impl Resolver<'_> {
                 Err(Error::definition("the terms have no unit; give a bare number, or `unit`"))
             }
         });
-        let scale = scale.transpose().map_err(|error| within("scale", error))?;
+        let scale = scale.transpose().map_err(|error| error.within("scale"))?;
         let heading = Heading { id: balance.id.clone(), unit, terms: named, scale };
         Ok(Resolved { heading, terms, inflow, outflow })
     }
@@ -125,7 +125,7 @@ impl Resolver<'_> {
     fn term(&mut self, id: &str, weight: &Weight) -> Result<(Term, Measure)> {
         let amount = self.vocabulary.amount_of(id)?;
         let weight = weight.parse().and_then(|ast| self.formula(&ast));
-        let weight = weight.map_err(|error| within(&format!("the weight of `{id}`"), error))?;
+        let weight = weight.map_err(|error| error.within(format_args!("the weight of `{id}`")))?;
         let measure = weight.measure.times(&Measure::declared(self.vocabulary.unit_of(&amount)?, id));
         Ok((Term { amount, weight: weight.expression }, measure))
     }

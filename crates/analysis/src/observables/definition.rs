@@ -203,7 +203,7 @@ impl Observable {
 
 /// `error` as one of the observable `id`.
 pub(super) fn blame(id: &str, error: Error) -> Error {
-    Error::new(error.kind(), format!("the observable `{id}`: {error}"))
+    error.within(format_args!("the observable `{id}`"))
 }
 
 impl FromStr for Route {

@@ -11,10 +11,7 @@ use super::plan::ScanPlan;
 use super::queue::Queue;
 use super::table::{Draft, ScanTable};
 use super::worker::{Harvest, Run};
-use crate::threads::{Pacer, cores, work_together};
-
-/// A thread that cannot fill the narrowest lanes adds nothing.
-const LEAST_POINTS_PER_THREAD: usize = 4;
+use crate::threads::{LEAST_POINTS_PER_THREAD, Pacer, cores, work_together};
 
 /// What a failed point does to its scan.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use kinetra_sim::{Error, Model, Result, Settings};
+use kinetra_sim::{Model, Result, Settings};
 use kinetra_units::Unit;
 
 use super::case::{Axis, Case, Template};
@@ -58,10 +58,7 @@ impl ScanPlan {
             }
             let case = Case::new(&template, pair, choices.clone(), cases.first()).map_err(|error| {
                 choosing.iter().zip(&choices).fold(error, |error, ((dimension, _), &(_, position))| {
-                    Error::new(
-                        error.kind(),
-                        format!("{}={}: {error}", dimension.id, dimension.label(position)),
-                    )
+                    error.within(format_args!("{}={}", dimension.id, dimension.label(position)))
                 })
             })?;
             cases.push(case);

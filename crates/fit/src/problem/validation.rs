@@ -65,7 +65,7 @@ impl Problem {
     }
 
     /// A parameter that a model has but cannot set would be estimated without any effect.
-    pub(crate) fn validate_role(&self, parameter: &FitParameter) -> Result<()> {
+    fn validate_role(&self, parameter: &FitParameter) -> Result<()> {
         let mut owners = self.models.iter().filter(|it| it.model.has_selection(&parameter.id));
         owners.try_for_each(|owner| owner.model.check_settable(&parameter.id))
     }
@@ -132,7 +132,7 @@ impl Problem {
         rewrite(&parse(text)?, &mut check).map(drop)
     }
 
-    pub(crate) fn validate_measurement(&self, measurement: &Measurement) -> Result<()> {
+    fn validate_measurement(&self, measurement: &Measurement) -> Result<()> {
         require_index("observable", measurement.observable, self.observables.len())?;
         require_index("experiment", measurement.experiment, self.experiments.len())?;
         let Measurement { time, value, weight, .. } = *measurement;

@@ -4,22 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use kinetra_sim::write_atomically;
-use kuva::backend::raster::RasterBackend;
-use kuva::backend::svg::SvgBackend;
 
-use super::{Outcome, frame};
+use super::{ImageFormat, Outcome, frame};
 use crate::{Error, ErrorKind, Interrupt, Result};
-
-const PIXELS_PER_POINT: f32 = 2.0;
-
-/// The format of a plot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum ImageFormat {
-    Png,
-    Svg,
-}
 
 /// Writes each report to `folder/<path of its SED-ML file>/<id>.csv`, and the plots beside them. Returns the files.
 ///
@@ -41,15 +28,8 @@ pub fn save(
         files.push(path);
     }
     for (plot, format) in outcome.plots.iter().filter_map(|plot| Some((plot, plots?))) {
-        let path = place(&plot.file, &plot.id, if format == ImageFormat::Png { "png" } else { "svg" })?;
-        let scene = frame::draw(plot);
-        write_atomically(&path, |out| match format {
-            ImageFormat::Png => {
-                let image = RasterBackend::new().with_scale(PIXELS_PER_POINT).render_scene(&scene);
-                out.write_all(&image.map_err(std::io::Error::other)?)
-            }
-            ImageFormat::Svg => out.write_all(SvgBackend::new().render_scene(&scene).as_bytes()),
-        })?;
+        let path = place(&plot.file, &plot.id, format.extension())?;
+        write_atomically(&path, |out| out.write_all(&format.encode(&frame::draw(plot))?))?;
         files.push(path);
     }
     Ok(files)

@@ -6,5 +6,7 @@ mod files;
 mod frame;
 mod marks;
 
-pub use files::{ImageFormat, save};
+pub use files::save;
 pub use kinetra_sedml::{DataSet, Export, Options, Outcome, Report, run};
+
+pub use crate::image::ImageFormat;

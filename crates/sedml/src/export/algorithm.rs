@@ -6,8 +6,10 @@ use super::xml::{Element, element, number};
 use crate::kisao::{Family, PARAMETERS, id_of};
 
 pub(super) struct Algorithm {
+    /// The smallest of the settings.
     pub absolute_tolerance: f64,
     settings: Settings,
+    /// Whether the seed matters.
     pub is_random: bool,
 }
 

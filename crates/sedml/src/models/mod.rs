@@ -94,7 +94,7 @@ impl ChangedModel {
             return text
                 .trim()
                 .parse()
-                .map_err(|_| path.fault(format!("is '{text:.40}', which is not a number")));
+                .map_err(|_| path.fault(format!("is `{text:.40}`, which is not a number")));
         }
         let selection = self.select(address)?;
         Ok(self.model()?.loaded_value(&selection.text)? * selection.factor)

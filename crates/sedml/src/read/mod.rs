@@ -174,7 +174,7 @@ fn count(element: Element, name: &str) -> Result<Option<usize>> {
 fn steps(element: Element) -> Result<usize> {
     let steps = count(element, "numberOfSteps")?.or(count(element, "numberOfPoints")?);
     steps.ok_or_else(|| {
-        fault(element, format!("<{}> lacks the attribute 'numberOfSteps'; add it", element.name()))
+        fault(element, format!("<{}> lacks the attribute `numberOfSteps`; add it", element.name()))
     })
 }
 

@@ -132,7 +132,7 @@ fn range(element: Element) -> Result<Range> {
                 let written = it.node.text().unwrap_or_default().trim();
                 written
                     .parse()
-                    .map_err(|_| fault(it, format!("'{written}' is not a number; write one like 0.5")))
+                    .map_err(|_| fault(it, format!("`{written}` is not a number; write one like 0.5")))
             };
             element.children().map(value).collect::<Result<_>>().map(Range::Vector)
         }

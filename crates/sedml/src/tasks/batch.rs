@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use kinetra_analysis::threads::{cores, work_together};
+use kinetra_analysis::threads::{LEAST_POINTS_PER_THREAD, cores, work_together};
 use kinetra_sim::{
     Change, Handover, Interrupt, NamedVariables, Observer, Plan, Points, Result, Sample, Simulation,
     TimeCourse, Value,
@@ -13,9 +13,6 @@ use kinetra_sim::{
 use super::stage::Stage;
 use crate::context::Context;
 use crate::read::simulations::{Span, grid_point};
-
-/// A thread that cannot fill the narrowest lanes adds nothing.
-const LEAST_POINTS_PER_THREAD: usize = 4;
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Batch {

@@ -97,7 +97,7 @@ impl<'t> Scope<'t> {
         self.selection(id).or_else(parameter).ok_or_else(|| self.unknown(id))
     }
 
-    pub fn unknown(&self, id: &str) -> Error {
+    fn unknown(&self, id: &str) -> Error {
         unknown_name(id, self.parameters.keys().map(|id| id.to_string()), &self.model)
     }
 

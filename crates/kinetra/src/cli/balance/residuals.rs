@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::balance::{BalanceReport, BalanceResult};
 use crate::cli::console;
-use crate::cli::report::{Curve, Image, MOST_PANELS, Panel, Scale, Style, TableStyle, render};
+use crate::cli::report::{Curve, ImageFormat, MOST_PANELS, Panel, Scale, Style, TableStyle, render};
 use crate::{Interrupt, Quantity};
 
 /// A longer name would leave no room beside its legend.
@@ -38,7 +38,12 @@ pub(super) fn write(
 }
 
 /// A panel for each balance, or for the worst ones.
-pub(super) fn draw(report: &BalanceReport, title: &str, image: Image, scale: Scale) -> io::Result<Vec<u8>> {
+pub(super) fn draw(
+    report: &BalanceReport,
+    title: &str,
+    image: ImageFormat,
+    scale: Scale,
+) -> io::Result<Vec<u8>> {
     let mut shown: Vec<&BalanceResult> = report.balances.iter().collect();
     if shown.len() > MOST_PANELS {
         console::warn(format_args!("the plot shows the worst {MOST_PANELS} of {} balances", shown.len()));

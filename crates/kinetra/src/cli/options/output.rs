@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use crate::Result;
-use crate::cli::report::{Content, Destination, Image, Scale, TableStyle};
+use crate::cli::report::{Content, Destination, ImageFormat, Scale, TableStyle};
 use crate::cli::writable::{check_writable, unwritable};
 
 #[derive(Args)]
@@ -88,8 +88,8 @@ impl OutputOptions {
         match format {
             Format::Csv => table(','),
             Format::Tsv => table('\t'),
-            Format::Png => Content::Plot(Image::Png, scale),
-            Format::Svg => Content::Plot(Image::Svg, scale),
+            Format::Png => Content::Plot(ImageFormat::Png, scale),
+            Format::Svg => Content::Plot(ImageFormat::Svg, scale),
             Format::Json => Content::Simulation,
         }
     }

@@ -11,8 +11,9 @@ use std::path::PathBuf;
 use kinetra_sim::write_atomically;
 
 pub(super) use crate::axis::{Axis, Scale};
+pub(super) use crate::image::ImageFormat;
 pub(super) use curve::{Curve, Style};
-pub(super) use plot::{Image, MOST_CURVES, MOST_PANELS, Panel, render};
+pub(super) use plot::{MOST_CURVES, MOST_PANELS, Panel, render};
 pub(super) use table::{Conversion, Table, TableStyle};
 
 use super::{console, stop_if_requested};
@@ -27,7 +28,7 @@ pub(super) struct Destination {
 
 pub(super) enum Content {
     Table(TableStyle),
-    Plot(Image, Scale),
+    Plot(ImageFormat, Scale),
     Simulation,
 }
 
@@ -65,7 +66,7 @@ impl Report<'_> {
         })
     }
 
-    fn draw(&self, image: Image, scale: Scale) -> io::Result<Vec<u8>> {
+    fn draw(&self, image: ImageFormat, scale: Scale) -> io::Result<Vec<u8>> {
         let mut panels = panels::of(self.table, &self.plotted, scale);
         if self.is_stepped {
             panels.iter_mut().flat_map(|panel| &mut panel.curves).for_each(Curve::hold_values);

@@ -3,8 +3,6 @@
 use std::io;
 use std::sync::Arc;
 
-use kuva::backend::raster::RasterBackend;
-use kuva::backend::svg::SvgBackend;
 use kuva::render::figure::Figure;
 use kuva::render::layout::{Layout, TickFormat};
 use kuva::render::palette::Palette;
@@ -13,6 +11,7 @@ use kuva::render::plots::Plot;
 use super::curve::Curve;
 use crate::Unit;
 use crate::axis::{Axis, Scale};
+use crate::image::ImageFormat;
 use crate::text::shortened;
 
 /// As many as the palette has colours.
@@ -31,13 +30,6 @@ const LEFT_MARGIN: f64 = 85.0;
 const LEGEND_FRAME_WIDTH: f64 = 70.0;
 const LEGEND_CHARACTER_WIDTH: f64 = 7.5;
 const TITLE_CHARACTERS: usize = 85;
-const PIXELS_PER_POINT: f32 = 2.0;
-
-#[derive(Clone, Copy)]
-pub(in crate::cli) enum Image {
-    Png,
-    Svg,
-}
 
 pub(in crate::cli) struct Panel {
     pub curves: Vec<Curve>,
@@ -46,7 +38,7 @@ pub(in crate::cli) struct Panel {
     pub labels: [String; 2],
 }
 
-pub(in crate::cli) fn render(title: &str, panels: Vec<Panel>, image: Image) -> io::Result<Vec<u8>> {
+pub(in crate::cli) fn render(title: &str, panels: Vec<Panel>, image: ImageFormat) -> io::Result<Vec<u8>> {
     let names = panels.iter().flat_map(|panel| &panel.curves).map(|curve| curve.name.len());
     let right_margin = LEGEND_FRAME_WIDTH + LEGEND_CHARACTER_WIDTH * names.max().unwrap_or(0) as f64;
     let (plots, layouts) = panels
@@ -62,12 +54,7 @@ pub(in crate::cli) fn render(title: &str, panels: Vec<Panel>, image: Image) -> i
         .with_plots(plots)
         .with_layouts(layouts)
         .render();
-    match image {
-        Image::Png => {
-            RasterBackend::new().with_scale(PIXELS_PER_POINT).render_scene(&scene).map_err(io::Error::other)
-        }
-        Image::Svg => Ok(SvgBackend::new().render_scene(&scene).into_bytes()),
-    }
+    image.encode(&scene)
 }
 
 fn tick_format(axis: Axis) -> TickFormat {

@@ -5,7 +5,7 @@ use std::io;
 use super::groups::{Group, MEANING_OF_A_BAND, band, groups, interpolate};
 use super::results::{Column, Results};
 use crate::cli::console;
-use crate::cli::report::{Axis, Curve, Image, MOST_PANELS, Panel, Scale, Style, render};
+use crate::cli::report::{Axis, Curve, ImageFormat, MOST_PANELS, Panel, Scale, Style, render};
 
 /// A band over runs with times of their own has at least this many.
 const EVEN_TIMES: u32 = 300;
@@ -17,7 +17,7 @@ pub(super) fn draw(
     results: &Results,
     title: &str,
     preferred: Option<&[String]>,
-    image: Image,
+    image: ImageFormat,
     scale: Scale,
 ) -> io::Result<Vec<u8>> {
     let series =
