@@ -9,6 +9,7 @@ mod fit;
 mod info;
 mod manual;
 mod outputs;
+mod run;
 mod scan;
 mod shell;
 mod simulate;
