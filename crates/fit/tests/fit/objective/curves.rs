@@ -1,6 +1,6 @@
 //! The observables between their measurements.
 
-use kinetra_fit::{Experiment, Override};
+use kinetra_fit::Override;
 use kinetra_sim::{Change, Simulation};
 
 use super::{DECAY, changed, objective, problem};

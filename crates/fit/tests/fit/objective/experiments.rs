@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use kinetra_fit::{AtChange, Experiment, Measurement, Order, Problem, ProblemModel};
-use kinetra_sim::{Change, Dose, Model, PeriodicSteadyState, Simulation, SteadyState, Value};
+use kinetra_fit::{AtChange, Order, Problem, ProblemModel};
+use kinetra_sim::{Change, Dose, PeriodicSteadyState, Simulation, SteadyState, Value};
 
 use super::{DECAY, changed, check_simulations, evaluate, measurement, objective, problem, try_evaluate};
 use crate::shorthand::{assert_close, sbml};

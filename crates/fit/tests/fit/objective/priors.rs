@@ -2,7 +2,7 @@
 
 use std::f64::consts::{LN_10, PI, TAU};
 
-use kinetra_fit::{FitParameter, Order, Prior, PriorFamily, Scale};
+use kinetra_fit::{Order, Prior, PriorFamily, Scale};
 
 use super::{DECAY, changed, evaluate, objective, parameter, problem};
 use crate::shorthand::assert_close;

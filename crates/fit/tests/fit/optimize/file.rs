@@ -43,7 +43,7 @@ fn says_what_is_wrong_with_a_file() {
         (r#""version": 1,"#, r#""version": 2,"#, "it has the version 2"),
         ("kinetra-fit-result", "other", "its `format` is not"),
         (r#""size""#, r#""sise""#, "unknown field `sise`"),
-        (r#""amount""#, r#""amounts""#, "settings: absolute_tolerance"),
+        (r#""amount""#, r#""amounts""#, "at `absolute_tolerance`: unknown key `amounts`"),
         (r#""llh": -1.5"#, r#""llh": "low""#, r#""low" is no number"#),
         (r#""values": [0.5]}"#, r#""values": []}"#, "one of the `profiles` does not fit"),
         (r#"["k"]"#, r#"["k", "a"]"#, "one of the `starts` does not have one value"),

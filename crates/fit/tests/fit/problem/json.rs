@@ -5,6 +5,7 @@ use std::fs;
 use kinetra_fit::{Problem, ProblemModel};
 use serde_json::Value as Json;
 
+use crate::objective::changed;
 use crate::petab::{assert_fails, evaluate};
 use crate::shorthand::{assert_close, sbml};
 
