@@ -59,7 +59,7 @@ def test_a_difference_is_printed_in_the_units_asked_for(compare):
 def test_a_refusal_is_reported(compare, tmp_path):
     path = tmp_path / "algebraic.xml"
     path.write_text(model(parameter("x", 1), algebraic("x - 2")))
-    status, out, err = compare(path, "--end", "1", "--engines", "native", "copasi")
+    status, out, err = compare(path, "--end", "1", "--engines", "native,copasi")
     assert (status, out) == (1, "")
     assert "copasi is not compared" in err
     assert "an algebraic rule" in err

@@ -39,7 +39,7 @@ pub(super) struct Compare {
     model: PathBuf,
 
     /// Each is compared with the first, and a single one with native [default: all that are installed]
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', num_args = 1.., value_parser = ENGINES)]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',',   value_parser = ENGINES)]
     engines: Vec<String>,
 
     /// The difference that always counts as none [default: 1e-6 of each column's peak]

@@ -4,7 +4,7 @@ use crate::shell::Shell;
 
 #[test]
 fn the_cargo_binary_names_the_python_package() {
-    Shell::with_models().fails("compare decay.xml --end 1 --engines copasi", 2, "needs the Python package");
+    Shell::with_models().fails("compare --engines copasi decay.xml --end 1", 2, "needs the Python package");
 }
 
 #[test]
@@ -13,7 +13,7 @@ fn wrong_usage_is_named() {
     for (flags, message) in [
         ("--engines copasy", "a similar value exists: 'copasi'"),
         ("--engines native", "name a second engine"),
-        ("--engines amici native amici", "names `amici` twice"),
+        ("--engines amici,native,amici", "names `amici` twice"),
         ("--tol-rel -1", "not negative"),
         ("--tol-abs nan", "not negative"),
         ("--plot out.pdf", "end the name in .png or .svg"),

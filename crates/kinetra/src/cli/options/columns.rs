@@ -12,7 +12,7 @@ const TIME: &str = "time";
 #[derive(Args)]
 #[command(next_help_heading = "Columns")]
 pub(in crate::cli) struct ColumnOptions {
-    /// The columns after the time: '[S]' is a concentration and S an amount [default: all]
+    /// The columns after the time: '[S]' is a concentration and S an amount [default: the model's entities]
     #[arg(short, long, value_name = "IDS", value_delimiter = ',')]
     select: Vec<String>,
 
