@@ -6,7 +6,7 @@ NumPy, pint, xarray, pandas, matplotlib, SciPy and SALib are imported when they 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from kinetra._core import VERSION
+from kinetra import _core
 from kinetra.errors import KinetraWarning, ScanError, SteadyStateError
 from kinetra.model import AbsoluteTolerance, Model
 from kinetra.result import ScanResult, TimecourseResult
@@ -25,7 +25,7 @@ from kinetra.simulation import (
 )
 from kinetra.simulator import Simulator
 
-__version__ = VERSION
+__version__ = _core.VERSION
 __all__ = [
     "PK",
     "AbsoluteTolerance",
@@ -57,9 +57,11 @@ __all__ = [
     "read_nonmem",
     "run_experiments",
     "sampling",
+    "sedml",
     "sensitivity",
 ]
 
+_LAZY_MODULES = ("balance", "comparison", "experiment", "fit", "plot", "resources", "sedml", "sensitivity")
 _MODULES_OF_LAZY_NAMES = {
     "Balance": "kinetra.balance",
     "DataSetsComparison": "kinetra.comparison",
@@ -75,7 +77,7 @@ _MODULES_OF_LAZY_NAMES = {
 }
 
 if TYPE_CHECKING:
-    from kinetra import sensitivity
+    from kinetra import sedml, sensitivity
     from kinetra._registry import Q
     from kinetra.balance import Balance
     from kinetra.comparison import DataSetsComparison
@@ -86,16 +88,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        if name in (
-            "balance",
-            "comparison",
-            "experiment",
-            "fit",
-            "plot",
-            "resources",
-            "sedml",
-            "sensitivity",
-        ):
+        if name in _LAZY_MODULES:
             return import_module(f"kinetra.{name}")
         if name not in _MODULES_OF_LAZY_NAMES:
             raise AttributeError(f"module 'kinetra' has no attribute {name!r}")
@@ -103,4 +96,4 @@ else:
         return value
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__})
+        return sorted({*globals(), *__all__, *_LAZY_MODULES} - {"TYPE_CHECKING", "import_module"})

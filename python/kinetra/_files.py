@@ -7,13 +7,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
+from kinetra._arguments import to_path
+
 _T = TypeVar("_T")
 
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """A draft to write, which takes the place of `path` only if the block succeeds."""
-    target = Path(path).resolve()
+    target = to_path(path).resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(errno.ENOENT, "The folder does not exist", str(target.parent))
     if target.is_dir():
@@ -50,7 +52,7 @@ def read_json(source: object, parse: Callable[[str], _T]) -> _T:
     if isinstance(source, str) and source.lstrip("\ufeff \t\r\n")[:1] in ("{", "[", ""):
         return parse(source)
     try:
-        return parse(_decode(Path(source).read_bytes()))
+        return parse(_decode(to_path(source).read_bytes()))
     except ValueError as error:
         raise ValueError(f"{os.fspath(source)}: {error}") from None
 

@@ -2,7 +2,8 @@
 
 import sys
 import warnings
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from kinetra.errors import KinetraWarning
 
@@ -35,3 +36,17 @@ def require_known(kind: str, names: Iterable[object], known: Collection[str]) ->
 def abridge(names: Sequence[str], limit: int = 8) -> str:
     """The first `limit` names, and an ellipsis for the rest."""
     return ", ".join([*names[:limit], "..."] if len(names) > limit else names)
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 task` or `2 tasks`."""
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+@contextmanager
+def within(place: object) -> Iterator[None]:
+    """Put the place before the message of a bad definition."""
+    try:
+        yield
+    except (ValueError, KeyError) as error:
+        raise ValueError(f"{place}: {error.args[0] if isinstance(error, KeyError) else error}") from None

@@ -3,6 +3,8 @@
 Beyond these, a bad definition is a `ValueError` and a failed run a `RuntimeError`.
 """
 
+__all__ = ["KinetraWarning", "ScanError", "SteadyStateError"]
+
 
 class SteadyStateError(RuntimeError):
     """A model did not reach a steady state within `max_time`."""

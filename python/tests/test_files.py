@@ -1,5 +1,6 @@
 import pytest
 
+from kinetra import ScanResult, Simulation
 from kinetra._files import replacing
 
 
@@ -33,3 +34,21 @@ def test_a_missing_folder_is_named(tmp_path):
         replacing(tmp_path / "absent/x"),
     ):
         pass
+
+
+def test_every_reader_and_writer_knows_the_home_folder(tmp_path, monkeypatch, simulator, decay):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    simulation = Simulation(end=1, steps=1)
+    result = simulator.run(decay, simulation)
+    simulation.to_json("~/run.json")
+    result.to_netcdf("~/run.nc")
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["run.json", "run.nc"]
+    assert Simulation.from_json("~/run.json") == simulation
+    assert ScanResult.from_netcdf("~/run.nc").ds.identical(result.ds)
+
+
+@pytest.mark.parametrize("path", [3, "", ["run.json"]])
+def test_what_is_no_path_is_refused(path):
+    with pytest.raises(ValueError, match="must be the path of a file"):
+        Simulation(end=1).to_json(path)

@@ -8,6 +8,7 @@ from types import MappingProxyType
 from typing import Any, SupportsFloat
 
 from kinetra import _core
+from kinetra._arguments import to_list, to_list_of, to_text
 from kinetra._quantities import Quantity, Scalar, from_pair, show, targets_of, to_number, to_pair, to_unit
 from kinetra.simulation._definition import Definition
 
@@ -37,10 +38,9 @@ class Balance(Definition[_core.Balance]):
         scale: Scalar | None = None,
         unit: Any = None,
     ) -> None:
-        if not isinstance(id, str):
-            raise ValueError(f"the id of a balance must be a text, not {id!r:.80}")
+        id = to_text(id, "the id of a balance")
         if isinstance(terms, Iterable) and not hasattr(terms, "keys"):
-            terms = dict.fromkeys([terms] if isinstance(terms, str) else terms, 1)
+            terms = dict.fromkeys(to_list(terms), 1)
         self._id = id
         self._terms = {
             term: _to_formula_or_number(weight, f"the weight of `{term}`")
@@ -100,11 +100,7 @@ def to_native(balances: Iterable[Balance] | Balance | None) -> list[_core.Balanc
     """One balance or many, for the engine."""
     if balances is None:
         return None
-    is_many = isinstance(balances, Iterable) and not isinstance(balances, str | Mapping)
-    listed: list[Any] = list(balances) if is_many else [balances]  # type: ignore[arg-type]
-    for balance in listed:
-        if not isinstance(balance, Balance):
-            raise ValueError(f'expected a balance, such as Balance("drug", {{"A": 1}}), not {balance!r:.80}')
+    listed = to_list_of(Balance, balances, 'a balance, such as Balance("drug", {"A": 1})')
     return [balance._native for balance in listed]
 
 

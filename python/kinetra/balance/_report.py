@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from itertools import starmap
+from typing import TYPE_CHECKING, Any, Literal
 
+from kinetra._arguments import to_names
 from kinetra._messages import require_known, suggest, warn
 
 if TYPE_CHECKING:
@@ -18,7 +20,8 @@ _SERIES = ("time", "total", "inflow", "outflow", "jumped", "residual")
 _SUMMARY = ("verdict", "holds", "unit", "max_abs", "scale", "max_scaled", "scale_origin", "test")
 
 
-class Jump(NamedTuple):
+@dataclass(frozen=True)
+class Jump:
     """A line of the ledger. `set` is what the new value stands for, and `added` how much the total rose."""
 
     time: float
@@ -29,7 +32,8 @@ class Jump(NamedTuple):
     added: float
 
 
-class Leak(NamedTuple):
+@dataclass(frozen=True)
+class Leak:
     """A part of the equations that nothing cancels, and what it has added to the residual, if known."""
 
     id: str
@@ -37,7 +41,8 @@ class Leak(NamedTuple):
     amount: float | None
 
 
-class Refinement(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Refinement:
     """A run that differs from the first one in the `control` alone."""
 
     control: str
@@ -126,7 +131,7 @@ class BalanceReport(Mapping[str, BalanceResult]):
         """
         from kinetra.plot._balances import plot_balances
 
-        ids = list(self if balances is None else [balances] if isinstance(balances, str) else balances)
+        ids = to_names(self if balances is None else balances, "balances")
         require_known("balance", ids, self)
         if not ids:
             raise ValueError("there is no balance to plot; state one with Balance")
@@ -149,6 +154,6 @@ class BalanceReport(Mapping[str, BalanceResult]):
 
 def _result_of(fields: dict[str, Any], time_unit: str | None) -> BalanceResult:
     rows: dict[str, Any] = {"jumps": Jump, "leaks": Leak, "refinement": Refinement}
-    typed = {name: tuple(map(kind._make, fields[name])) for name, kind in rows.items()}
+    typed = {name: tuple(starmap(kind, fields[name])) for name, kind in rows.items()}
     fields = {**fields, **typed, "terms": dict(fields["terms"])}
     return BalanceResult(**fields, time_unit=time_unit)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from kinetra import _core
+from kinetra._arguments import require_choice, to_names, to_path
 from kinetra._quantities import is_quantity, is_table, to_number, to_unit
 from kinetra.balance._definition import Balance, to_native
 from kinetra.balance._report import BalanceReport
@@ -26,7 +27,7 @@ def check_table(
     model: ModelSource | None = None,
     cumulative: Mapping[str, str] | Iterable[str] = (),
     threshold: float = 1e-6,
-    decimal: str | None = None,
+    decimal: Literal[".", ","] | None = None,
 ) -> BalanceReport:
     """Check balances on the rows of any simulator. Two rows at one time are a jump.
 
@@ -41,16 +42,14 @@ def check_table(
         threshold: The largest residual, as a share of the scale, that counts as conserved.
         decimal: The decimal sign of a file, if its numbers leave a doubt.
     """
-    from kinetra.model import Model
     from kinetra.simulator import Simulator
 
-    if decimal not in (None, ".", ","):
-        raise ValueError(f'decimal must be "." or ",", not {decimal!r}')
+    require_choice(decimal, "decimal", (".", ",", None))
     if not isinstance(cumulative, Mapping):
-        cumulative = {flow: flow for flow in ([cumulative] if isinstance(cumulative, str) else cumulative)}
-    loaded = model if isinstance(model, Model | None) else Simulator().load(model)
+        cumulative = {flow: flow for flow in to_names(cumulative, "cumulative")}
+    loaded = None if model is None else Simulator().load(model)
     findings = _core.check_table(
-        table if isinstance(table, str | os.PathLike) else _columns_of(table),
+        to_path(table, "table") if isinstance(table, str | os.PathLike) else _columns_of(table),
         to_native(balances),
         None if loaded is None else loaded._native,
         list(cumulative.items()),

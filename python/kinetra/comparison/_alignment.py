@@ -1,25 +1,16 @@
 """Bringing data sets to the columns, the units and the rows of the first."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from kinetra._messages import abridge, require_known
+from kinetra._messages import abridge, require_known, within
 from kinetra.comparison._table import Table, table_of
 from kinetra.result._layout import TIME
 
 _TIME_SLACK = 1e-6
 """As a share of the span. A table that went through a text file has rounded times."""
 _REMEDY = "give the simulations the same `times` or `steps`, or `interpolate` the results onto one grid"
-
-
-@contextmanager
-def _blaming(label: str) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"cannot compare `{label}`: {error}") from None
 
 
 def read_tables(
@@ -35,7 +26,7 @@ def read_tables(
         raise ValueError("selections must list the columns of every data set, and factors need them")
     tables = {}
     for label, data in data_sets.items():
-        with _blaming(label):
+        with within(f"cannot compare `{label}`"):
             table = table_of(data)
             if selections:
                 names = selections[next(iter(data_sets))]
@@ -68,7 +59,7 @@ def align(tables: Mapping[str, Table], columns: Sequence[str]) -> list[Table]:
     units = {name: next(filter(None, (t.units.get(name) for t in tables.values())), None) for name in columns}
     aligned = []
     for label, table in tables.items():
-        with _blaming(label):
+        with within(f"cannot compare `{label}`"):
             _require_same_shape(table, reference, first)
             chosen = Table({name: table.columns[name] for name in columns}, table.units, table.points)
             converted = chosen.ordered_like(reference).in_units(units)

@@ -13,9 +13,7 @@ from kinetra.comparison.diff import DataSetsComparison
 from kinetra.model import AbsoluteTolerance, Model
 from kinetra.simulation import Simulation
 from kinetra.simulator import Simulator
-
-_NATIVE = "native"
-_OTHERS = ("roadrunner", "copasi", "amici")
+from kinetra.simulator._engine import ENGINES, NATIVE
 
 
 def compare_engines(
@@ -44,9 +42,9 @@ def compare_engines(
 
     tables: dict[str, Table] = {}
     is_complete = True
-    for engine in engines or (_NATIVE, *_OTHERS):
+    for engine in engines or ENGINES:
         try:
-            own = native_settings if engine == _NATIVE else {}
+            own = native_settings if engine == NATIVE else {}
             tables[engine] = _run(engine, loaded, definition, {**settings, **own}).in_units(units)
         except (ImportError, ValueError, RuntimeError) as error:
             is_optional = isinstance(error, ImportError) and not engines
@@ -60,7 +58,7 @@ def compare_engines(
     pairs = [{first: tables[first], other: tables[other]} for other in others]
     comparisons = [DataSetsComparison(pair, tol_abs=tol_abs, tol_rel=tol_rel) for pair in pairs]
     with suppress(BrokenPipeError):
-        print("\n\n".join(it.report_str(None if is_full else 5) for it in comparisons), flush=True)
+        print("\n\n".join(it.report_str(limit=None if is_full else 5) for it in comparisons), flush=True)
     if plot is not None:
         _save_plot(DataSetsComparison(tables, tol_abs=tol_abs, tol_rel=tol_rel), plot)
     return not all(comparison.is_equal() for comparison in comparisons), is_complete

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kinetra._messages import counted
 from kinetra.comparison._differences import Column
 from kinetra.comparison._table import Table
 from kinetra.result._layout import TIME
@@ -48,7 +49,7 @@ def describe(
 ) -> str:
     """The verdict, and a table of the first `limit` findings that are not 0."""
     different = sum(finding.onset is not None for finding in findings)
-    count = f"{len(findings)} column{'s' * (len(findings) != 1)}"
+    count = counted(len(findings), "column")
     verdict = f"different in {different} of {count}" if different else f"equal in {count}"
     nonzero = [finding for finding in findings if finding.share > 0 or finding.onset is not None]
     lines = [f"{title}: {verdict}", *_layout([_cells(it, reference, labels) for it in nonzero[:limit]])]

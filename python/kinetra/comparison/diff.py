@@ -53,12 +53,12 @@ class DataSetsComparison:
     def __init__(
         self,
         dfs_dict: Mapping[str, Any],
+        *,
         columns_filter: Callable[[str], bool] | None = None,
         time_column: bool = True,
         title: str | None = None,
         selections: Mapping[str, Sequence[str]] | None = None,
         factors: Mapping[str, Sequence[float]] | None = None,
-        *,
         tol_abs: float | Mapping[str, Scalar] | None = None,
         tol_rel: float | None = None,
     ) -> None:
@@ -107,7 +107,7 @@ class DataSetsComparison:
         """Whether every value is within the tolerance."""
         return not self.diff_tol_bool.to_numpy().any()
 
-    def report_str(self, limit: int | None = 10) -> str:
+    def report_str(self, *, limit: int | None = 10) -> str:
         """The verdict, and the `limit` columns that differ most: by how much, when, and since when."""
         residue = [name for name, column in self._columns.items() if column.is_residue.any()]
         notes = [f"not compared: {omission}" for omission in self._omissions]

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from kinetra import _core
-from kinetra._messages import abridge, require_known
+from kinetra._arguments import require_choice, to_path
+from kinetra._messages import abridge, require_known, within
 from kinetra._quantities import is_quantity, is_table, to_number, to_unit
 from kinetra.experiment._units import factor
 
@@ -31,7 +32,7 @@ class DataSet:
     row below; those in a column `<name>_unit`; for `value`, `mean` and `median`, those in a column `unit`.
 
     Args:
-        source: The path of a CSV or TSV file, a DataFrame, or a dict of columns, which may be quantities.
+        table: The path of a CSV or TSV file, a DataFrame, or a dict of columns, which may be quantities.
         units: By column. `None` reads a column as bare numbers, for a model that declares no units.
         decimal: The decimal sign of a file whose numbers leave a doubt.
         description: Where the data are from, for the report.
@@ -39,14 +40,13 @@ class DataSet:
 
     def __init__(
         self,
-        source: str | os.PathLike[str] | pd.DataFrame | Mapping[str, Any],
+        table: str | os.PathLike[str] | pd.DataFrame | Mapping[str, Any],
         *,
         units: Mapping[str, Any] | None = None,
         decimal: Literal[".", ","] | None = None,
         description: str = "",
     ) -> None:
-        if decimal not in (None, ".", ","):
-            raise ValueError(f'decimal must be "." or ",", not {decimal!r}')
+        require_choice(decimal, "decimal", (".", ",", None))
         if not isinstance(units, Mapping | None):
             raise ValueError(f'units must be a dict by column, such as {{"time": "hr"}}, not {units!r:.80}')
         self._description = str(description)
@@ -54,12 +54,12 @@ class DataSet:
         self._units: dict[str, str | None] = {}
         self._unit_faults: dict[str, str] = {}
         self._cell_faults: dict[tuple[str, Any], str] = {}
-        if isinstance(source, str | os.PathLike):
-            self._table = self._read(Path(source).expanduser(), decimal)
-        elif is_table(source) or isinstance(source, Mapping):
-            self._table = self._take(source)
+        if isinstance(table, str | os.PathLike):
+            self._table = self._read(to_path(table, "table"), decimal)
+        elif is_table(table) or isinstance(table, Mapping):
+            self._table = self._take(table)
         else:
-            raise ValueError(f"a data set is a path, a DataFrame or a dict of columns, not {source!r:.80}")
+            raise ValueError(f"a data set is a path, a DataFrame or a dict of columns, not {table!r:.80}")
         if self._table.empty:
             raise ValueError("the table has no rows")
         require_known("column", units or (), self.columns)
@@ -112,8 +112,7 @@ class DataSet:
         """The names of the columns, without their units."""
         return list(self._table.columns)
 
-    @property
-    def table(self) -> pd.DataFrame:
+    def to_dataframe(self) -> pd.DataFrame:
         """A copy of the cells. Those of a file are indexed by their line."""
         return self._table.copy()
 
@@ -144,10 +143,8 @@ class DataSet:
         if column in self._units or source is None:
             return [self._units.get(column)] * len(self._table)
         cells = self._table[source].astype(object).where(self._table[source].notna(), "")
-        try:
+        with within(f"the column `{source}`"):
             labels = {cell: to_unit(cell, "a cell").label if cell != "" else None for cell in set(cells)}
-        except ValueError as error:
-            raise ValueError(f"the column `{source}`: {error}") from None
         return [labels[cell] for cell in cells]
 
     def _values(self, column: str, unit: str | None, *, error_of: str | None = None) -> Array:

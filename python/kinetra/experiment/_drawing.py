@@ -12,12 +12,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from kinetra._messages import warn
+from kinetra._messages import warn, within
 from kinetra.experiment._curves import Curves, curves_of
 from kinetra.experiment._figure import Trace
-from kinetra.experiment._panel import Layout, Panel, Points, within
+from kinetra.experiment._panel import Layout, Panel, Points
 from kinetra.experiment._units import factor
 from kinetra.plot._labels import with_bracketed_unit
+from kinetra.plot._panels import add_legend
 from kinetra.result import ScanResult
 from kinetra.result._layout import Array
 
@@ -200,17 +201,7 @@ class _Painter:
         # Below the label of the axis, where it hides nothing.
         below = self._ax.xaxis.get_label().get_text().count("\n") * 1.4 + 4
         handles = [tuple(entry.handles) for entry in entries.values()]
-        legend = self._ax.legend(
-            handles,
-            texts,
-            loc="upper center",
-            bbox_to_anchor=(0.5, 0),
-            borderaxespad=below,
-            fontsize="small",
-            frameon=False,
-        )
-        for text in legend.get_texts():
-            text.set_parse_math(False)
+        add_legend(self._ax, handles, texts, loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=below)
         return sum(text.count("\n") + 1 for text in texts)
 
 

@@ -6,8 +6,10 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from kinetra._arguments import to_list
 from kinetra._messages import require_known
 from kinetra.simulator import Simulator
+from kinetra.simulator._simulator import to_simulator
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -77,7 +79,7 @@ class SimulationExperiment:
         study.require_sound()
         require_known("figure", [figure], study.figures)
         chosen = study.figures[figure]
-        results = {id: study.tasks[id].run(simulator or Simulator()) for id in chosen.tasks}
+        results = {id: study.tasks[id].run(to_simulator(simulator)) for id in chosen.tasks}
         return draw(chosen, results, plt.figure())
 
 
@@ -86,8 +88,7 @@ Experiment: TypeAlias = type[SimulationExperiment] | SimulationExperiment
 
 def to_experiments(given: object) -> list[Experiment]:
     """One class or instance, or many, with distinct ids."""
-    is_many = hasattr(given, "__iter__") and not isinstance(given, str | type)
-    listed: list[Any] = list(given) if is_many else [given]  # type: ignore[call-overload]
+    listed = to_list(given)
     if not listed:
         raise ValueError("there is no experiment; give a subclass of SimulationExperiment, or a list of them")
     ids: set[str] = set()

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, Self, TypeAlias
 
+from kinetra._arguments import to_list
 from kinetra._messages import require_known
 from kinetra._quantities import Scalar, to_count, to_number, to_pair, to_unit
 from kinetra.experiment._task import require_id
@@ -170,7 +171,7 @@ class Figure:
     def __init__(
         self, plots: Iterable[Plot] | Plot, *, title: str = "", caption: str = "", num_cols: int | None = None
     ) -> None:
-        listed: list[Any] = list(plots) if isinstance(plots, Iterable) else [plots]
+        listed = to_list(plots)
         if not listed or not all(isinstance(plot, Plot) for plot in listed):
             raise ValueError(f"a figure takes one Plot or a list of them, not {plots!r:.80}")
         if num_cols is not None and to_count(num_cols, "num_cols") < 1:

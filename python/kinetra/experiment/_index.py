@@ -6,8 +6,9 @@ from pathlib import Path
 
 from kinetra._core import Markup
 from kinetra._files import write_text
+from kinetra._messages import counted
 from kinetra.experiment._folder import publish
-from kinetra.experiment._page import Cell, counted, date_of, paragraphs, table
+from kinetra.experiment._page import Cell, date_of, paragraphs, table
 from kinetra.experiment._record import RECORD, REPORT
 from kinetra.experiment._result import ExperimentResult
 

@@ -40,7 +40,7 @@ def measurements_of(mapping: FitMapping, run: Run, data: DataSet) -> pd.DataFram
 
     others = [name for name in data.columns if name.strip().lower() not in COLUMNS]
     sd = np.nan if mapping.yid_sd is None else data._values(mapping.yid_sd, unit, error_of=mapping.yid)
-    rows = data.table[others].assign(
+    rows = data.to_dataframe()[others].assign(
         experiment=mapping.task,
         observable=mapping.observable,
         time=data._values(mapping.xid, time_unit),

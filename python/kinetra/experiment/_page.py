@@ -22,11 +22,6 @@ def paragraphs(text: str) -> list[str]:
     return [" ".join(part.split()) for part in text.split("\n\n") if part.strip()]
 
 
-def counted(count: int, noun: str) -> str:
-    """`1 task` or `2 tasks`."""
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
 def date_of(provenance: Mapping[str, Any]) -> str:
     """When an experiment ran."""
     return str(provenance.get("created", "")).replace("T", " ").replace("+00:00", " UTC")

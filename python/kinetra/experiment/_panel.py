@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from kinetra._messages import suggest, warn
+from kinetra._messages import suggest, warn, within
 from kinetra.experiment._data_set import DataSet
 from kinetra.experiment._figure import Axis, Figure, Plot, Trace
 from kinetra.experiment._units import factor
@@ -50,15 +49,6 @@ class Layout(NamedTuple):
     columns: int
     panels: list[Panel]
     tasks: list[str]
-
-
-@contextmanager
-def within(place: object) -> Iterator[None]:
-    """Put the place before the message of a bad definition."""
-    try:
-        yield
-    except (ValueError, KeyError) as error:
-        raise ValueError(f"{place}: {error.args[0] if isinstance(error, KeyError) else error}") from None
 
 
 def lay_out(figure: Figure, frames: Mapping[str, Frame], datasets: Mapping[str, DataSet]) -> Layout:

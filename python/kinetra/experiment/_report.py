@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kinetra._core import Markup
+from kinetra._messages import counted
 from kinetra._quantities import show, show_values, to_pair
-from kinetra.experiment._page import Cell, counted, date_of, paragraphs, table
+from kinetra.experiment._notes import notes_of
+from kinetra.experiment._page import Cell, date_of, paragraphs, table
 from kinetra.experiment._record import RECORD
 from kinetra.experiment._steps import DOTS_PER_INCH
-from kinetra.experiment._stored_models import notes_of
 from kinetra.result._layout import POINT, TIME
 from kinetra.simulation import Scan, Simulation
 

@@ -9,6 +9,7 @@ from copy import deepcopy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from kinetra._arguments import to_path
 from kinetra._files import read_json
 from kinetra._messages import suggest
 from kinetra.experiment._encoding import inside, verified
@@ -60,9 +61,7 @@ class ExperimentResult:
     @classmethod
     def from_json(cls, path: str | os.PathLike[str]) -> Self:
         """Open an `experiment.json`, or the folder that holds it."""
-        if not isinstance(path, str | os.PathLike):
-            raise ValueError(f"expected the path of an {RECORD} or of its folder, not {path!r:.80}")
-        file = Path(path).expanduser().absolute()
+        file = to_path(path, of=f"an {RECORD} or of its folder").absolute()
         file = file / RECORD if file.is_dir() else file
         record = read_json(file, _parse)
         try:

@@ -25,8 +25,7 @@ class Run(NamedTuple):
     def frame(self) -> Frame:
         """The names and units of its result. With a custom observable, any output may be a series."""
         scan = self.simulation if isinstance(self.simulation, Scan) else Scan(self.simulation)
-        listed = next((dimension._models for dimension in scan.dimensions if dimension._models), ())
-        model = listed[0] if listed else self.model
+        model = next(iter(scan._models()), self.model)
         if model is None:
             raise ValueError("it has no model; name one, or list the models in a dimension of the scan")
         task, settings = self.task, Simulator()._settings

@@ -8,8 +8,8 @@ from collections import deque
 from collections.abc import Iterable
 from contextlib import closing
 from copy import copy
-from pathlib import Path
 
+from kinetra._arguments import to_names, to_path
 from kinetra._messages import require_known, warn
 from kinetra.experiment._execution import Execution, Step
 from kinetra.experiment._experiment import Experiment, to_experiments
@@ -22,6 +22,7 @@ from kinetra.experiment._workers import Workers
 from kinetra.simulation import Scan
 from kinetra.simulator import Simulator
 from kinetra.simulator._progress import Progress, ProgressChoice
+from kinetra.simulator._simulator import to_simulator
 
 _FORMATS = ("png", "svg", "pdf")
 
@@ -38,12 +39,8 @@ class ExperimentRunner:
     def __init__(
         self, experiments: Iterable[Experiment] | Experiment, *, simulator: Simulator | None = None
     ) -> None:
-        if not isinstance(simulator, Simulator | None):
-            raise ValueError(
-                f'expected a simulator, such as Simulator(engine="copasi"), not {simulator!r:.80}'
-            )
         self._experiments = to_experiments(experiments)
-        self._simulator = simulator or Simulator()
+        self._simulator = to_simulator(simulator)
 
     def run_experiments(
         self,
@@ -60,12 +57,10 @@ class ExperimentRunner:
             figure_formats: Of `"png"`, `"svg"` and `"pdf"`. There is always a PNG, which the report shows.
             progress: As in `Simulator.run`; it counts tasks and figures.
         """
-        if not isinstance(output_path, str | os.PathLike) or output_path == "":
-            raise ValueError(f"output_path must be the path of a folder, not {output_path!r:.80}")
-        formats = [figure_formats] if isinstance(figure_formats, str) else list(figure_formats)
+        folder = to_path(output_path, "output_path", "a folder").absolute()
+        formats = to_names(figure_formats, "figure_formats")
         require_known("format", formats, _FORMATS)
         formats = list(dict.fromkeys(["png", *formats]))
-        folder = Path(output_path).expanduser().absolute()
         studies = [Study(experiment) for experiment in self._experiments]
         names = file_names(study.id for study in studies)
         count, simulator = self._share_cores(studies)

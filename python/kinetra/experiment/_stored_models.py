@@ -1,13 +1,10 @@
 """Copies of the models of an experiment, from which its tasks can run again."""
 
-import gzip
 import hashlib
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 from kinetra._files import replacing
 from kinetra._quantities import from_pair
@@ -15,8 +12,6 @@ from kinetra.experiment._encoding import restore_pair, store_pair, verified
 from kinetra.model import Model
 from kinetra.model._source import SbmlText
 from kinetra.simulator import Simulator
-
-_BLOCKS = {"p", "div", "li", "tr", "br", "pre", "h1", "h2", "h3", "h4", "h5", "h6"}
 
 
 def store_model(model: Model, folder: Path) -> dict[str, Any]:
@@ -53,21 +48,3 @@ def restore_model(stored: Mapping[str, Any], folder: Path) -> Model:
     path, *_ = (verified(part, folder) for part in [stored, *stored["included"]])
     changes = {target: from_pair(restore_pair(value)) for target, value in stored["changes"].items()}
     return Simulator().load(path, changes=changes, selections=stored["selections"])
-
-
-def notes_of(model: Model) -> list[str]:
-    """The paragraphs of its notes, as plain text; none for a model in an archive."""
-    content = model._source.contents()[0]
-    with suppress(ElementTree.ParseError, ValueError, LookupError, OSError):
-        root = ElementTree.fromstring(gzip.decompress(content) if content[:2] == b"\x1f\x8b" else content)
-        for notes in root.iterfind("{*}model/{*}notes"):
-            for element in notes.iter():
-                name = element.tag.rpartition("}")[2]
-                if name in ("script", "style"):
-                    element.text = ""
-                elif name in _BLOCKS:
-                    element.text, element.tail = f"\0{element.text or ''}", f"\0{element.tail or ''}"
-            return [
-                text for part in "".join(notes.itertext()).split("\0") if (text := " ".join(part.split()))
-            ]
-    return []

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
+from kinetra._arguments import require_choice
 from kinetra._quantities import Times, from_pair, to_pairs
-from kinetra.simulation.observables import Observable
-from kinetra.simulator._job import to_names
+from kinetra.simulation._observables import Observable
+from kinetra.simulator._job import to_kept
 from kinetra.simulator._observables import Observables
 
 
@@ -33,12 +34,11 @@ class Task:
         require_id(self.simulation, "simulations")
         if self.model is not None:
             require_id(self.model, "models")
-        if self.on_error not in ("raise", "flag"):
-            raise ValueError(f'on_error must be "raise" or "flag", not {self.on_error!r}')
+        require_choice(self.on_error, "on_error", ("raise", "flag"))
         # Each is read more than once, which would exhaust a generator.
         object.__setattr__(self, "observables", Observables(self.observables).definitions)
         if self.keep is not None:
-            object.__setattr__(self, "keep", to_names(self.keep))
+            object.__setattr__(self, "keep", to_kept(self.keep))
         if self.time is not None:
             object.__setattr__(self, "time", list(map(from_pair, to_pairs(self.time, "an entry of time"))))
 

@@ -1,6 +1,7 @@
 """Conversion between units that may be missing. A value without a unit is never taken to have one."""
 
 from kinetra import _core
+from kinetra._messages import within
 
 
 def factor(what: str, unit: str | None, wanted: str | None) -> float:
@@ -13,7 +14,5 @@ def factor(what: str, unit: str | None, wanted: str | None) -> float:
         )
     if wanted is None:
         raise ValueError(f"{what} is in {unit}, beside values that have no unit; give all a unit, or none")
-    try:
+    with within(what):
         return _core.Unit.parse(unit).convert(1.0, _core.Unit.parse(wanted))
-    except ValueError as error:
-        raise ValueError(f"{what}: {error}") from None

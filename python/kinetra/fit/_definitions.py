@@ -6,6 +6,7 @@ import math
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import TYPE_CHECKING, Any, Literal
 
+from kinetra._arguments import to_text
 from kinetra._messages import require_known
 from kinetra._quantities import Pair, Scalar, to_pair
 from kinetra.model import AbsoluteTolerance
@@ -44,8 +45,7 @@ class FitParameter:
     per: str | None = None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.id, str):
-            raise ValueError(f"the id of a parameter must be a text, not {self.id!r:.80}")
+        to_text(self.id, "the id of a parameter")
         if not isinstance(self.per, str | None):
             raise ValueError(
                 f'`per` of `{self.id}` must name a column, such as "experiment", not {self.per!r}'

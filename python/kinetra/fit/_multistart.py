@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple, Self
 
 from kinetra import _core
+from kinetra._arguments import to_list
 from kinetra._quantities import to_count
 from kinetra.fit._objective import Objective
 
@@ -29,12 +30,8 @@ class Search(NamedTuple):
     def of(cls, objective: Objective, earlier: Mapping[str, Any] | None, size: object, **given: Any) -> Self:
         """What is not `given` is as in the `earlier` search, or else the default."""
         if (initial := given.pop("initial")) is not None:
-            is_many = (
-                isinstance(initial, Iterable)
-                and not isinstance(initial, str)
-                and not hasattr(initial, "keys")
-            )
-            given["initial"] = [objective.values_of(point) for point in (initial if is_many else [initial])]
+            points = [initial] if hasattr(initial, "keys") else to_list(initial)
+            given["initial"] = [objective.values_of(point) for point in points]
         own = [objective.nominal] if objective.problem.has_start_values else []
         chosen = dict(
             earlier or {"seed": 0, "method": "trust-region", "max_iterations": 1000, "initial": own}

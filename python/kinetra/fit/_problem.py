@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from kinetra import _core
+from kinetra._arguments import require_choice, to_path
 from kinetra._files import read_json, write_text
 from kinetra._messages import require_known, warn
 from kinetra._quantities import Scalar, to_number, to_pair
@@ -24,6 +25,7 @@ from kinetra.model import AbsoluteTolerance
 from kinetra.simulation import Formula, Simulation
 from kinetra.simulator import Simulator
 from kinetra.simulator._progress import Progress, ProgressChoice
+from kinetra.simulator._simulator import to_simulator
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,8 +73,7 @@ class OptimizationProblem:
         engine: str = "native",
     ) -> None:
         require_known("loss", [loss], _LOSSES)
-        if at_change not in ("before", "after"):
-            raise ValueError(f'at_change must be "before" or "after", not {at_change!r:.80}')
+        require_choice(at_change, "at_change", ("before", "after"))
         simulator = Simulator(engine=engine)
         loaded = simulator.load(model)
         study = to_study(simulations, data, parameters, observables, noise) | {
@@ -89,10 +90,9 @@ class OptimizationProblem:
         cls, yaml_path: str | os.PathLike[str], *, engine: str = "native", settings: FitSettings | None = None
     ) -> Self:
         """Read a problem in version 1 or 2 of PEtab."""
-        if not isinstance(yaml_path, str | os.PathLike):
-            raise ValueError(f"expected the path of a YAML file, not {yaml_path!r:.80}")
+        path = to_path(yaml_path, "yaml_path", "a YAML file")
         problem, simulator = cls.__new__(cls), Simulator(engine=engine)
-        problem._begin(_core.Problem.from_petab(Path(yaml_path).expanduser()), settings, simulator)
+        problem._begin(_core.Problem.from_petab(path), settings, simulator)
         return problem
 
     @classmethod
@@ -127,10 +127,7 @@ class OptimizationProblem:
 
         The tolerances and the most steps stay those of the problem's `FitSettings`.
         """
-        if not isinstance(simulator, Simulator):
-            raise ValueError(
-                f'expected a simulator, such as Simulator(engine="copasi"), not {simulator!r:.80}'
-            )
+        simulator = to_simulator(simulator)
         self._prepare(self._objective.problem, simulator, self._objective.sources)
         if ignored := ", ".join(sorted(simulator._settings.ignored)):
             warn(f"the {simulator.engine} engine ignores the settings that it has no use for: {ignored}")
@@ -184,8 +181,8 @@ class OptimizationProblem:
     def optimize(
         self,
         size: int = 20,
-        seed: int | None = None,
         *,
+        seed: int | None = None,
         method: Literal["trust-region", "cma-es"] | None = None,
         initial: Iterable[Mapping[str, Scalar]] | Mapping[str, Scalar] | None = None,
         max_iterations: int | None = None,
@@ -239,7 +236,7 @@ class OptimizationProblem:
 
     def to_petab(self, folder: str | os.PathLike[str]) -> Path:
         """Write the problem in version 2 of PEtab, and return the path of its YAML file."""
-        path, notes = self._objective.problem.to_petab(Path(folder).expanduser())
+        path, notes = self._objective.problem.to_petab(to_path(folder, "folder", "a folder"))
         for note in notes:
             warn(note)
         return path

@@ -6,10 +6,11 @@ import json
 import os
 from collections.abc import Iterable
 from contextlib import closing
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
 
 from kinetra import _core
+from kinetra._arguments import to_names, to_path
 from kinetra._files import read_json, write_text
 from kinetra._messages import abridge, warn
 from kinetra._quantities import to_count, to_number
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
     from kinetra.fit._problem import OptimizationProblem
 
 
-class Optimum(NamedTuple):
+@dataclass(frozen=True)
+class Optimum:
     """The best point of a fit: its log-likelihood, what was minimized, and its values on the linear scale."""
 
     llh: float
@@ -95,8 +97,8 @@ class FitResult:
     def intervals(
         self,
         parameters: Iterable[str] | str | None = None,
-        level: float = 0.95,
         *,
+        conf_level: float = 0.95,
         n_workers: int | None = None,
         progress: ProgressChoice = None,
     ) -> pd.DataFrame:
@@ -104,15 +106,9 @@ class FitResult:
 
         `lower_end` and `upper_end` say why an interval ends. It is open unless that is the `threshold`.
         """
-        objective, level = self.problem._objective, to_number(level, "level")
-        names = (
-            objective.ids
-            if parameters is None
-            else [parameters]
-            if isinstance(parameters, str)
-            else parameters
-        )
-        wanted = list(dict.fromkeys(map(objective.index_of, names)))
+        objective, level = self.problem._objective, to_number(conf_level, "conf_level")
+        names = objective.ids if parameters is None else to_names(parameters, "parameters")
+        wanted = list(map(objective.index_of, names))
         known = {it["parameter"] for it in self._stored["profiles"] if it["level"] == level}
         if missing := [index for index in wanted if index not in known]:
             threads = self.problem._workers(n_workers).n_workers
@@ -131,26 +127,22 @@ class FitResult:
         """The points of the profiles that `intervals` has computed: `parameter`, `value` and `cost`."""
         return _tables.profiles(self._stored)
 
-    def bands(self, level: float = 0.95, points: int = 200) -> pd.DataFrame:
+    def bands(self, *, conf_level: float = 0.95, points: int = 200) -> pd.DataFrame:
         """The fitted curves, at about `points` times each, with bands from the Fisher information.
 
         `lower` and `upper` are to hold the true curve, and `prediction_lower` and `prediction_upper` a new
         measurement. `curve` numbers them: rows with parameters of their own have their own curve.
         """
-        objective, level, points = (
-            self.problem._objective,
-            to_number(level, "level"),
-            to_count(points, "points"),
-        )
-        self._keep(self._native.with_bands(objective.native, level, points))
+        objective, level = self.problem._objective, to_number(conf_level, "conf_level")
+        self._keep(self._native.with_bands(objective.native, level, to_count(points, "points")))
         return _tables.bands(self._stored["bands"], objective)
 
-    def report(self, path: str | os.PathLike[str]) -> None:
+    def to_html(self, path: str | os.PathLike[str]) -> None:
         """Write one HTML file with the fits, the residuals, the starts, the errors and any profiles."""
         self._uncertainty()
         if self._stored["bands"] is None:
             self.bands()
-        write_text(self._native.report(self.problem._objective.native), Path(path))
+        write_text(self._native.report(self.problem._objective.native), to_path(path))
 
     def to_json(self, path: str | os.PathLike[str] | None = None) -> str:
         """The result as JSON, without its problem, which is also written to `path` if there is one."""

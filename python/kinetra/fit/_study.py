@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from kinetra import _core
+from kinetra._arguments import to_list_of
 from kinetra._messages import suggest
 from kinetra._quantities import Pair, is_quantity, is_table, to_number, to_pair, to_unit
 from kinetra.fit._definitions import FitParameter, Noise
@@ -78,16 +79,6 @@ def _to_name(cell: object) -> str:
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
-def _to_list(values: object, kind: type[_T], role: str) -> list[_T]:
-    items: list[Any] = (
-        list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    )
-    for item in items:
-        if not isinstance(item, kind):
-            raise ValueError(f"each of the {role} must be a {kind.__name__}, not {item!r:.80}")
-    return items
-
-
 def to_study(
     simulations: object, data: pd.DataFrame, parameters: object, observables: object, noise: object
 ) -> dict[str, Any]:
@@ -100,14 +91,14 @@ def to_study(
         experiments = table.read("experiment", _to_name)
     else:
         raise ValueError(f"simulations must be a Simulation or a dict of them, not {simulations!r:.80}")
-    natives = [it._native for it in _to_list(simulations.values(), Simulation, "simulations")]
+    natives = [it._native for it in to_list_of(Simulation, simulations.values(), "a Simulation")]
 
     measured = table.read("observable", str)
     if isinstance(noise, Noise | None):
         noise = dict.fromkeys(measured, noise) if noise else {}
     if not isinstance(noise, Mapping):
         raise ValueError(f"noise must be a Noise or a dict of them by observable, not {noise!r:.80}")
-    sizes = [it._parts() for it in _to_list(noise.values(), Noise, "values of noise")]
+    sizes = [it._parts() for it in to_list_of(Noise, noise.values(), "a Noise")]
 
     def groups(column: str | None) -> tuple[str, list[str]] | None:
         if column is None:
@@ -127,12 +118,12 @@ def to_study(
         "simulations": list(zip(map(_to_name, simulations), natives, strict=True)),
         "formulas": [
             (it.id, it.formula, None if it.unit is None else _core.Unit.parse(it.unit))
-            for it in _to_list(observables, Formula, "observables")
+            for it in to_list_of(Formula, observables, "a Formula as an observable")
         ],
         "noise": list(zip(map(str, noise), sizes, strict=True)),
         "parameters": [
             it._arguments() | {"per": groups(it.per)}
-            for it in _to_list(parameters, FitParameter, "parameters")
+            for it in to_list_of(FitParameter, parameters, "a FitParameter")
         ],
         "rows": list(zip(*columns, strict=True)),
     }

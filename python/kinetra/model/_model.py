@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from kinetra import _core
+from kinetra._arguments import to_names
 from kinetra._quantities import Quantity, from_fixed_values, to_fixed_values
 from kinetra.model._layout import LayoutEntry
+from kinetra.model._moiety import Moiety
 from kinetra.model._source import Source, compile_once
-from kinetra.model.moieties import Moiety
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,13 +57,7 @@ class Model:
         reaction or species reference, `reaction.local_parameter`, `rateOf(x)`, `initial(x)`, or any other
         of `layout()`.
         """
-        if selections is None:
-            self._native = self._native.with_selections(None)
-            return
-        is_many = isinstance(selections, Iterable) and not isinstance(selections, str)
-        names: list[Any] = list(selections) if is_many else [selections]
-        if not all(isinstance(name, str) for name in names):
-            raise ValueError(f'selections must be a list of names, such as ["time", "[S]"], not {names!r}')
+        names = None if selections is None else to_names(selections, "selections", once=False)
         self._native = self._native.with_selections(names)
 
     def state_ids(self) -> list[str]:

@@ -1,19 +1,17 @@
 """The figure of `BalanceReport.plot`."""
 
-import math
 from collections.abc import Sequence
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from kinetra.balance import BalanceResult
 from kinetra.plot._labels import with_bracketed_unit
+from kinetra.plot._panels import add_legend, new_panels
 
 _PANEL_INCHES = (6.4, 2.8)
 _MOST_PANELS = 6
-_MOST_PANELS_IN_ONE_COLUMN = 3
 _LONGEST_TITLE = 50
 _COLORS = {"conserved": "C0", "numerical": "C1", "structural": "C3", "undecided": "C7"}
 
@@ -21,10 +19,7 @@ _COLORS = {"conserved": "C0", "numerical": "C1", "structural": "C3", "undecided"
 def plot_balances(results: Sequence[BalanceResult]) -> Figure:
     """See `BalanceReport.plot`."""
     count = min(len(results), _MOST_PANELS)
-    columns = 1 if count <= _MOST_PANELS_IN_ONE_COLUMN else 2
-    rows = math.ceil(count / columns)
-    figure = plt.figure(figsize=(columns * _PANEL_INCHES[0], rows * _PANEL_INCHES[1]), layout="constrained")
-    panels = [figure.add_subplot(rows, columns, position + 1) for position in range(count)]
+    figure, panels = new_panels(count, *_PANEL_INCHES)
     if len(results) > count:
         results = sorted(results, key=lambda result: (result.holds, -result.max_scaled))
         _draw_overview(panels.pop(), results)
@@ -39,7 +34,7 @@ def _draw_residual(ax: Axes, result: BalanceResult) -> None:
     if times := sorted({jump.time for jump in result.jumps}):
         along_the_axis = ax.get_xaxis_transform()
         ax.plot(times, np.zeros(len(times)), "k^", label="jump", transform=along_the_axis, clip_on=False)
-        ax.legend(fontsize="small", frameon=False)
+        add_legend(ax)
     name = result.id if len(result.id) <= _LONGEST_TITLE else f"{result.id[:_LONGEST_TITLE]}…"
     ax.set_title(f"{name}: {result.verdict}", fontsize="medium", parse_math=False)
     ax.set_xlabel(with_bracketed_unit("time", result.time_unit))
@@ -60,4 +55,4 @@ def _draw_overview(ax: Axes, results: Sequence[BalanceResult]) -> None:
     ax.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     ax.set_title(f"all {len(results)} balances", fontsize="medium")
     ax.set(xlabel="rank", ylabel="largest share of the scale")
-    ax.legend(fontsize="small", frameon=False)
+    add_legend(ax)

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from kinetra.comparison._findings import Finding
 from kinetra.comparison._table import Table
 from kinetra.plot._labels import with_bracketed_unit
+from kinetra.plot._panels import add_legend
 from kinetra.result._layout import TIME
 
 _ROW_INCHES = (10.0, 2.4)
@@ -30,9 +31,7 @@ def plot_comparison(
     for finding, (left, right) in zip(shown, grid, strict=True):
         _draw(left, right, finding, reference, labels)
     for ax, names in zip(grid[0], (labels, ["tolerance"]), strict=True):
-        legend = ax.legend(ax.lines[: len(names)], names, fontsize="small", frameon=False)
-        for text in legend.get_texts():
-            text.set_parse_math(False)
+        add_legend(ax, ax.lines[: len(names)], names)
     return figure
 
 

@@ -1,26 +1,24 @@
 """The figure of `ScanResult.plot`."""
 
-import math
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pint
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from kinetra._arguments import to_names
 from kinetra._registry import Q, with_unit
 from kinetra.plot._labels import label_axes
+from kinetra.plot._panels import BESIDE, add_legend, new_panels
 from kinetra.plot._scalars import draw_scalar
 from kinetra.plot._series import MOST_LINES, Series, series_of
 from kinetra.result import ScanResult
 from kinetra.result._layout import POINT, STATISTIC, STATUS, TIME, row_dimension, scan_dimensions
 
 _PANEL_INCHES = (6.4, 3.2)
-_MOST_PANELS_IN_ONE_COLUMN = 3
 _DASHES = ("-", "--", ":", "-.")
 _UNNAMED: dict[str, Any] = {"color": "0.8", "zorder": 1}
 
@@ -56,16 +54,12 @@ def plot_result(
     panels: dict[Any, list[Series]] = {}
     for one in series:
         panels.setdefault(scales[one.variable].unit, []).append(one)
-    count = len(panels) + len(scalars)
-    columns = 1 if count <= _MOST_PANELS_IN_ONE_COLUMN else 2
-    rows = math.ceil(count / columns)
-    figure = plt.figure(figsize=(columns * _PANEL_INCHES[0], rows * _PANEL_INCHES[1]), layout="constrained")
-    for position, members in enumerate(panels.values(), start=1):
-        ax = figure.add_subplot(rows, columns, position)
+    figure, axes = new_panels(len(panels) + len(scalars), *_PANEL_INCHES)
+    for ax, members in zip(axes, panels.values(), strict=False):
         _draw_panel(ax, members, scales)
         ax.set_title(caption, loc="left", fontsize="small")
-    for position, name in enumerate(scalars, start=len(panels) + 1):
-        draw_scalar(figure.add_subplot(rows, columns, position), result.ds, name, in_shown_unit)
+    for ax, name in zip(axes[len(panels) :], scalars, strict=True):
+        draw_scalar(ax, result.ds, name, in_shown_unit)
     return figure
 
 
@@ -79,7 +73,7 @@ def _chosen(result: ScanResult, variables: str | Iterable[str] | None) -> tuple[
         candidates = courses or [name for name in result.variables if name != STATUS]
         names = [name for name in candidates if _varies(result[name].values)] or candidates
     else:
-        names = list(dict.fromkeys([variables] if isinstance(variables, str) else variables))
+        names = to_names(variables, "variables")
     for name in names:
         result._require(name)
         if name not in courses and not (has_points and name in result.variables):
@@ -140,7 +134,8 @@ def _draw_panel(ax: Axes, series: list[Series], scales: Mapping[str, _Scale]) ->
     legend = colors | (styles if len(variables) > 1 else {})
     if len(named) < len(variables):
         legend[f"{len(variables) - len(named)} more"] = _UNNAMED
-    _add_legend(ax, legend)
+    if legend:
+        add_legend(ax, [Line2D([], [], **style) for style in legend.values()], legend, **BESIDE)
 
 
 def _largest(series: list[Series], scales: Mapping[str, _Scale]) -> list[str]:
@@ -151,14 +146,3 @@ def _largest(series: list[Series], scales: Mapping[str, _Scale]) -> list[str]:
         return float(np.abs(curve[np.isfinite(curve)]).max(initial=0)) * scales[one.variable].factor
 
     return list(dict.fromkeys(one.variable for one in sorted(series, key=peak, reverse=True)))[:MOST_LINES]
-
-
-def _add_legend(ax: Axes, styles: Mapping[str, dict[str, Any]]) -> None:
-    if not styles:
-        return
-    handles: list[Artist] = [Line2D([], [], **style) for style in styles.values()]
-    legend = ax.legend(
-        handles, styles, loc="upper left", bbox_to_anchor=(1, 1), fontsize="small", frameon=False
-    )
-    for text in legend.get_texts():
-        text.set_parse_math(False)

@@ -9,6 +9,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from kinetra.plot._labels import label_axes
+from kinetra.plot._panels import BESIDE, add_legend
 from kinetra.plot._series import MOST_LINES, name_of
 from kinetra.result._layout import scan_dimensions
 from kinetra.result._methods import replicate_dimensions
@@ -34,10 +35,7 @@ def draw_scalar(ax: Axes, ds: xr.Dataset, name: str, shown: Callable[[str], Any]
         part = y[(..., *position)].ravel()
         ax.plot(x, part, "o", markersize=4, color=f"C{order * has_colours}", label=label)
     label_axes(ax, abscissa.removeprefix(f"{longest}."), name)
-    legend = (
-        ax.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize="small", frameon=False)
-        if has_colours
-        else None
-    )
-    for text in [*ax.get_xticklabels(), *(legend.get_texts() if legend else [])]:
+    if has_colours:
+        add_legend(ax, **BESIDE)
+    for text in ax.get_xticklabels():
         text.set_parse_math(False)

@@ -6,13 +6,13 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from kinetra._registry import with_unit
 from kinetra.plot._labels import label_axes
+from kinetra.plot._panels import BESIDE, add_legend, new_panels
 from kinetra.plot._series import MOST_LINES, name_of
 from kinetra.result._layout import TIME, Array
 from kinetra.sensitivity._result import PARAMETER, SensitivityResult
@@ -50,7 +50,7 @@ class _Panel(NamedTuple):
         return self.values(f"{index}_conf") if f"{index}_conf" in self.result.indices else None
 
     def axis_label(self, name: str) -> str:
-        unit = self.result.unit(f"{self.observable}.{_DRAWN[self.result.method][0]}")
+        unit = self.result.unit_of(f"{self.observable}.{_DRAWN[self.result.method][0]}")
         return name if unit in (None, "dimensionless") else f"{name} [{unit}]"
 
     def ranked(self, most: int) -> list[int]:
@@ -67,12 +67,9 @@ def plot_indices(result: SensitivityResult, observables: list[str]) -> Figure:
         raise ValueError(
             f"{count} panels are too many for one figure; name the observables to plot, or select with sel()"
         )
-    columns = 1 if count == 1 else 2
-    rows = math.ceil(count / columns)
     height = max(_PANEL_INCHES[1], 1 + _INCHES_PER_BAR * min(len(result.parameters), _MOST_BARS))
-    figure = plt.figure(figsize=(columns * _PANEL_INCHES[0], rows * height), layout="constrained")
-    for position, panel in enumerate(_panels(result, observables, conditions), start=1):
-        ax = figure.add_subplot(rows, columns, position)
+    figure, axes = new_panels(count, _PANEL_INCHES[0], height, most_in_one_column=1)
+    for ax, panel in zip(axes, _panels(result, observables, conditions), strict=True):
         is_course = panel.values(result.indices[0]).ndim > 1
         shown = panel.ranked(MOST_LINES if is_course else _MOST_BARS)
         (_draw_lines if is_course else _draw_bars)(ax, panel, shown)
@@ -109,7 +106,7 @@ def _draw_bars(ax: Axes, panel: _Panel, shown: list[int]) -> None:
     ax.ticklabel_format(axis="x", scilimits=(-2, 4))  # Longer numbers run into each other.
     ax.set_xlabel(panel.axis_label(_AXIS_NAMES[panel.result.method]))
     if len(indices) > 1:
-        _add_legend(ax)
+        add_legend(ax, **BESIDE)
 
 
 def _draw_lines(ax: Axes, panel: _Panel, shown: list[int]) -> None:
@@ -129,8 +126,4 @@ def _draw_lines(ax: Axes, panel: _Panel, shown: list[int]) -> None:
     ax.axhline(0, color="0.2", linewidth=0.8, zorder=1)
     label_axes(ax, TIME)
     ax.set_ylabel(panel.axis_label(_AXIS_NAMES["local"] if index == "normalized" else index))
-    _add_legend(ax)
-
-
-def _add_legend(ax: Axes) -> None:
-    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize="small", frameon=False)
+    add_legend(ax, **BESIDE)

@@ -6,12 +6,12 @@ as a dict, a list or `None`, is JSON text, and `kinetra_json_attributes` lists t
 
 import json
 import os
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
+from kinetra._arguments import to_path
 from kinetra._files import replacing
 
 _VERSION = 1
@@ -29,7 +29,7 @@ def write(ds: xr.Dataset, path: str | os.PathLike[str]) -> None:
 
 def read(path: str | os.PathLike[str]) -> xr.Dataset:
     """Read the whole file and close it."""
-    with Path(path).open("rb") as file:
+    with to_path(path).open("rb") as file:
         try:
             # xarray would take a variable in `day` for a date.
             ds = xr.load_dataset(file, engine="h5netcdf", decode_times=False, decode_timedelta=False)

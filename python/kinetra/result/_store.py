@@ -22,6 +22,7 @@ from zipfile import BadZipFile
 import numpy as np
 import xarray as xr
 
+from kinetra._arguments import to_path
 from kinetra._files import is_draft, replacing
 from kinetra.result import _netcdf
 from kinetra.result._chunk import Chunk, Failure, Frame, PointWarning, merge_warnings
@@ -55,7 +56,7 @@ class Store(NamedTuple):
         cls, path: str | os.PathLike[str], frame: Frame, fingerprint: Mapping[str, str], chunk_size: int
     ) -> Self:
         """A new store, or the one that the same job has begun, which keeps the size of its chunks."""
-        folder = Path(path).expanduser().absolute()
+        folder = to_path(path, of="a folder").absolute()
         if (folder / _MANIFEST).exists():
             earlier = _read_manifest(folder)
             for part in {**fingerprint, **earlier["fingerprint"]}:
@@ -85,7 +86,7 @@ class Store(NamedTuple):
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> Self:
         """An existing store."""
-        folder = Path(path).expanduser().absolute()
+        folder = to_path(path, of="a folder").absolute()
         manifest = _read_manifest(folder)
         ds = _netcdf.read(folder / _FRAME)
         coordinates = {str(name): (str(array.dims[0]), array.values) for name, array in ds.coords.items()}
@@ -96,7 +97,7 @@ class Store(NamedTuple):
     @staticmethod
     def seed_at(path: str | os.PathLike[str]) -> int | None:
         """The seed of the scan that has begun a store at `path`, if any has."""
-        folder = Path(path).expanduser().absolute()
+        folder = to_path(path, of="a folder").absolute()
         seed: int | None = _read_manifest(folder).get("seed") if (folder / _MANIFEST).exists() else None
         return seed
 

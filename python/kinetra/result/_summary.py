@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import xarray as xr
 
+from kinetra._arguments import to_list, to_names
 from kinetra._messages import require_known
 from kinetra._quantities import to_number
 from kinetra.result._interpolation import common_grid, interpolate
@@ -37,10 +38,9 @@ def summarize(
 ) -> xr.Dataset:
     """The statistics of every numeric variable; see `ScanResult.summary`."""
     reduced = _reduced_dimensions(ds, dims)
-    names = list(dict.fromkeys([statistics] if isinstance(statistics, str) else statistics))
+    names = to_names(statistics, "statistics")
     require_known("statistic", names, _STATISTICS)
-    listed = quantiles if isinstance(quantiles, Iterable) and not isinstance(quantiles, str) else [quantiles]
-    levels = list(dict.fromkeys(to_number(level, "a quantile") for level in listed))
+    levels = list(dict.fromkeys(to_number(level, "a quantile") for level in to_list(quantiles)))
     if not all(0 <= level <= 1 for level in levels):
         raise ValueError(f"quantiles must be from 0 to 1, such as 0.05, not {levels}")
     if not names and not levels:
@@ -77,6 +77,6 @@ def _reduced_dimensions(ds: xr.Dataset, dims: str | Iterable[str] | None) -> lis
         raise ValueError(
             "a single simulation has nothing to summarize; a summary is over the points of a scan"
         )
-    reduced = known if dims is None else list(dict.fromkeys([dims] if isinstance(dims, str) else dims))
+    reduced = known if dims is None else to_names(dims, "dims")
     require_known("dimension of the scan", reduced, known)
     return reduced

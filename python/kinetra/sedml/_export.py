@@ -1,17 +1,18 @@
 """A model with its simulations as a COMBINE archive."""
 
 import os
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from kinetra import _core
+from kinetra._arguments import to_path
 from kinetra._files import replacing
 from kinetra._messages import warn
 from kinetra.model import Model
 from kinetra.model._source import SbmlText, Source
 from kinetra.simulation import Scan, Simulation
 from kinetra.simulator import Simulator
-from kinetra.simulator._simulator import ModelSource
+from kinetra.simulator._simulator import ModelSource, to_simulator
 
 
 def export(
@@ -31,13 +32,11 @@ def export(
         path: The archive, whose name ends in `.omex`.
         simulator: Gives the method, the settings and the seed; by default the one that loaded the model.
     """
-    if not isinstance(path, str | os.PathLike) or Path(path).suffix.lower() != ".omex":
+    if to_path(path).suffix.lower() != ".omex":
         raise ValueError(f'path must be a file name such as "study.omex", not {path!r:.80}')
-    if not isinstance(simulator, Simulator | None):
-        raise ValueError(f"simulator must be a Simulator, not {simulator!r:.80}")
     scans = _named_scans(simulations)
     loaded = model if isinstance(model, Model) else Simulator().load(model)
-    settings = loaded._settings if simulator is None else simulator._settings
+    settings = loaded._settings if simulator is None else to_simulator(simulator)._settings
 
     archive = _begin(loaded._source)
     for name, scan in scans:
@@ -45,11 +44,12 @@ def export(
     content = archive.to_bytes()
     for message in archive.warnings:
         warn(message)
-    with replacing(Path(path).expanduser()) as draft:
+    with replacing(path) as draft:
         draft.write_bytes(content)
 
 
 def _named_scans(simulations: object) -> list[tuple[str | None, Scan]]:
+    named: Iterable[tuple[Any, Any]]
     named = simulations.items() if isinstance(simulations, Mapping) else [(None, simulations)]
     for name, simulation in named:
         if not isinstance(simulation, Simulation | Scan):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kinetra._messages import require_known
+from kinetra._messages import suggest
 
 if TYPE_CHECKING:
     import numpy as np
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
-class Report(Mapping[str, "NDArray[np.float64]"]):
+class SedmlReport(Mapping[str, "NDArray[np.float64]"]):
     """The array of each data set, by its id.
 
     A task gives one axis, the rows. A repeated task puts two before those of its subtasks, for the iterations
@@ -41,6 +41,8 @@ class Report(Mapping[str, "NDArray[np.float64]"]):
         self._arrays = {name: values.reshape(shape) for name, _, shape, values in data_sets}
 
     def __getitem__(self, data_set: str) -> NDArray[np.float64]:
+        if data_set not in self._arrays:
+            raise KeyError(f"the report has no data set `{data_set}`; {suggest(data_set, self)}")
         return self._arrays[data_set]
 
     def __iter__(self) -> Iterator[str]:
@@ -50,7 +52,7 @@ class Report(Mapping[str, "NDArray[np.float64]"]):
         return len(self._arrays)
 
     def __repr__(self) -> str:
-        return f"<Report {self.file}/{self.id}: {len(self._rows)} rows of {len(self)} data sets>"
+        return f"SedmlReport('{self.file}/{self.id}', rows={len(self._rows)}, data_sets={len(self)})"
 
     def to_dataframe(self) -> pd.DataFrame:
         """The table of the CSV file: a column for each data set, with one run after the other."""
@@ -60,8 +62,8 @@ class Report(Mapping[str, "NDArray[np.float64]"]):
         return table.iloc[self._rows].reset_index(drop=True)
 
 
-@dataclass(frozen=True)
-class Result:
+@dataclass(frozen=True, eq=False, repr=False)
+class SedmlResult:
     """The reports of a run, and all that is to be said of it. `result[id]` is the report with that id.
 
     Attributes:
@@ -73,7 +75,7 @@ class Result:
         seed: The seed that repeats the stochastic runs for which the file has none.
     """
 
-    reports: Mapping[str, Report]
+    reports: Mapping[str, SedmlReport]
     files: tuple[Path, ...]
     substitutions: tuple[str, ...]
     warnings: tuple[str, ...]
@@ -81,17 +83,33 @@ class Result:
     seed: int | None
 
     @property
+    def ok(self) -> bool:
+        """Whether nothing failed."""
+        return not self.failures
+
+    @property
     def plots(self) -> tuple[Path, ...]:
         """The files of the plots."""
         return tuple(file for file in self.files if file.suffix != ".csv")
 
-    def __getitem__(self, report: str) -> Report:
-        keys = [key for key, it in self.reports.items() if report in (key, it.id)]
+    def _keys_of(self, report: object) -> list[str]:
+        return [key for key, it in self.reports.items() if report in (key, it.id)]
+
+    def __contains__(self, report: object) -> bool:
+        return bool(self._keys_of(report))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.reports)
+
+    def __getitem__(self, report: str) -> SedmlReport:
+        keys = self._keys_of(report)
         if len(keys) > 1:
             raise KeyError(f"several files have a report `{report}`; use one of {', '.join(keys)}")
         if not keys:
-            try:
-                require_known("report", [report], [it.id for it in self.reports.values()])
-            except ValueError as error:
-                raise KeyError(str(error)) from None
+            ids = [it.id for it in self.reports.values()]
+            raise KeyError(f"there is no report `{report}`; {suggest(report, ids)}")
         return self.reports[keys[0]]
+
+    def __repr__(self) -> str:
+        counts = f"reports={len(self.reports)}, plots={len(self.plots)}, failures={len(self.failures)}"
+        return f"SedmlResult({counts})"

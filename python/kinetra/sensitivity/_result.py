@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 import xarray as xr
 
+from kinetra._arguments import to_names
 from kinetra._messages import abridge, require_known, suggest
 from kinetra.result import _netcdf
 from kinetra.result._layout import TIME
@@ -63,10 +64,16 @@ class SensitivityResult:
         """The indices of the method. `X_conf` is half the width of the confidence interval of `X`."""
         return list(dict.fromkeys(str(name).rpartition(".")[2] for name in self._ds.data_vars))
 
+    def __contains__(self, key: object) -> bool:
+        return key in self._ds.variables
+
+    def __iter__(self) -> Iterator[str]:
+        return map(str, self._ds.data_vars)
+
     def __getitem__(self, key: str) -> xr.DataArray:
         """One index of one observable, such as `pk.cmax.ST`."""
-        if key not in self._ds.variables:
-            raise KeyError(f"there is no index `{key}`; {suggest(key, map(str, self._ds.data_vars))}")
+        if key not in self:
+            raise KeyError(f"there is no index `{key}`; {suggest(key, self)}")
         return self._ds[key]
 
     def index(self, name: str) -> xr.DataArray:
@@ -78,7 +85,7 @@ class SensitivityResult:
         stacked = xr.concat(list(arrays.values()), labels, combine_attrs="drop_conflicts")
         return stacked.transpose(PARAMETER, OBSERVABLE, ...).rename(name)
 
-    def unit(self, key: str, parameter: str | None = None) -> str | None:
+    def unit_of(self, key: str, parameter: str | None = None) -> str | None:
         """The unit of an index; `None` if the model declares none. That of `raw` depends on `parameter`."""
         parameters = self[key][PARAMETER].values.tolist()
         require_known(PARAMETER, [] if parameter is None else [parameter], parameters)
@@ -131,7 +138,7 @@ class SensitivityResult:
         return cls(ds)
 
     def _chosen(self, observables: str | Iterable[str] | None) -> list[str]:
-        names = [observables] if isinstance(observables, str) else list(observables or self.observables)
+        names = to_names(() if observables is None else observables, "observables") or self.observables
         require_known(OBSERVABLE, names, self.observables)
         return names
 
@@ -145,7 +152,9 @@ class SensitivityResult:
         table = pd.DataFrame({OBSERVABLE: observable, **columns})
         if dimensioned := next((name for name in ("raw", "mu") if name in arrays), None):
             key = f"{observable}.{dimensioned}"
-            table["unit"] = table[PARAMETER].map({own: self.unit(key, own) or "" for own in self.parameters})
+            table["unit"] = table[PARAMETER].map(
+                {own: self.unit_of(key, own) or "" for own in self.parameters}
+            )
         return table
 
     def _heading(self) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
+from kinetra._arguments import to_names
 from kinetra._messages import abridge, require_known, warn
 from kinetra.result import ScanResult
 from kinetra.result._layout import POINT, TIME, Array
@@ -130,10 +131,7 @@ class Study:
         known = [
             name for name, own in arrays.items() if self._dimension in own.dims and own.dtype.kind == "f"
         ]
-        names = (
-            known if observables is None else [observables] if isinstance(observables, str) else observables
-        )
-        names = list(dict.fromkeys(names))
+        names = known if observables is None else to_names(observables, "observables")
         require_known("observable", names, known)
         if not names:
             raise ValueError("there is no observable to analyse")

@@ -4,13 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from kinetra.simulation._change import Change
+from kinetra.simulation._dimension import Dimension
 from kinetra.simulation._dose import Dose
 from kinetra.simulation._nonmem import read_nonmem
+from kinetra.simulation._observables import PK, Custom, Formula
 from kinetra.simulation._periodic_steady_state import PeriodicSteadyState
+from kinetra.simulation._scan import Scan
 from kinetra.simulation._simulation import Simulation
 from kinetra.simulation._steady_state import SteadyState
-from kinetra.simulation.observables import PK, Custom, Formula
-from kinetra.simulation.scan import Dimension, Scan
 
 __all__ = [
     "PK",

@@ -9,18 +9,18 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Self
 
 from kinetra import _core
-from kinetra._messages import abridge
+from kinetra._messages import abridge, counted
 from kinetra._quantities import (
     Quantity,
     Scalar,
     from_pair,
-    is_quantity,
     is_table,
     show,
     targets_of,
     to_count,
     to_pair,
 )
+from kinetra.simulation._entries import Converted, from_array, to_array, to_entries, to_labels
 from kinetra.simulation._simulation import Simulation
 
 if TYPE_CHECKING:
@@ -67,13 +67,13 @@ class Dimension:
                 f"the simulations and the models of `{id}` must have the same keys, in one order"
             )
         targets = [] if values is None else targets_of(values, f"the values of `{id}`")
-        self._values = {target: _to_array(numbers, target) for target, numbers in targets}
+        self._values = {target: to_array(numbers, target) for target, numbers in targets}
         self._simulations = None if simulations is None else _to_simulations(simulations)
         self._models = None if models is None else _to_models(models)
         self._at = None if at is None else to_pair(at, "at")
         if is_table(values):
             keys.append(values.index.tolist())
-        self._labels = _to_labels(keys[0] if labels is None and keys else labels, id)
+        self._labels = to_labels(keys[0] if labels is None and keys else labels, id)
         self._design: str | None = None
         self._native = _core.Dimension(
             id,
@@ -106,7 +106,7 @@ class Dimension:
     @property
     def values(self) -> Mapping[str, Array | Quantity]:
         """The values of each target, as they were given."""
-        return MappingProxyType({target: _from_array(*numbers) for target, numbers in self._values.items()})
+        return MappingProxyType({target: from_array(*numbers) for target, numbers in self._values.items()})
 
     @property
     def simulations(self) -> tuple[Simulation, ...] | None:
@@ -132,19 +132,15 @@ class Dimension:
 
     @property
     def design(self) -> dict[str, Any] | None:
-        """How the values were drawn, if `with_design` has recorded that."""
+        """How the values were drawn, if a function of `sampling` has drawn them."""
         return None if self._design is None else dict(json.loads(self._design))
 
-    def with_design(self, design: Mapping[str, Any]) -> Self:
+    def _with_design(self, design: Mapping[str, Any]) -> Self:
         """A copy whose results have `design`, which must fit into JSON, in `attrs["designs"][id]`."""
-        try:
-            text = json.dumps(dict(design))
-        except (TypeError, ValueError) as error:
-            raise ValueError(f"a design must be a dict of text, numbers and lists: {error}") from None
         dimension = type(self).__new__(type(self))
         for name in Dimension.__slots__:
             setattr(dimension, name, getattr(self, name))
-        dimension._design = text
+        dimension._design = json.dumps(dict(design))
         return dimension
 
     def __len__(self) -> int:
@@ -156,18 +152,12 @@ class Dimension:
         return restore_dimension, (self._id, len(self), values, lists | {"at": self.at}, self._design)
 
     def __repr__(self) -> str:
-        parts = [repr(self._id), f"{len(self)} point{'s' * (len(self) != 1)}"]
+        parts = [repr(self._id), counted(len(self), "point")]
         parts += [abridge(list(self._values))] if self._values else []
         parts += [name for name in ("simulations", "models") if getattr(self, f"_{name}")]
         parts += ["replicates"] * self._is_of_replicates
         parts += [] if self._at is None else [f"at={show(self._at)}"]
         return f"Dimension({', '.join(parts)})"
-
-
-class _Converted(tuple["Array", _core.Unit | None]):
-    """An array with a unit of the engine. A way through pint could change its bits."""
-
-    __slots__ = ()
 
 
 def restore_dimension(
@@ -180,7 +170,7 @@ def restore_dimension(
     """A dimension from a pickle or a stored experiment, with the very bits of its values."""
     if values or arguments["simulations"] or arguments["models"]:
         arrays: dict[str, Any] = {
-            target: _Converted((numbers, None if label is None else _core.Unit.parse(label)))
+            target: Converted((numbers, None if label is None else _core.Unit.parse(label)))
             for target, (numbers, label) in values.items()
         }
         dimension = Dimension(id, values=arrays, **arguments)
@@ -196,66 +186,8 @@ def _to_id(id: object) -> str:
     return id
 
 
-def _to_array(values: Any, target: str) -> tuple[Array, _core.Unit | None]:
-    """A read-only copy of the numbers, and their unit."""
-    import numpy as np
-
-    unit = None
-    if isinstance(values, _Converted):
-        values, unit = values
-    elif isinstance(values, list | tuple) and any(hasattr(kind, "units") for kind in set(map(type, values))):
-        values = _join_quantities(values, target)
-    elif is_quantity(getattr(values, "data", None)):  # xarray's; NumPy would drop the unit.
-        values = values.data
-    if is_quantity(values):
-        values, unit = values.magnitude, to_pair(type(values)(1.0, values.units), target)[1]
-    try:
-        given = np.ma.filled(values.astype(float), np.nan) if np.ma.isMA(values) else np.asarray(values)
-    except (TypeError, ValueError):
-        given = None
-    if given is None or given.ndim != 1 or given.dtype.kind not in "biuf":
-        raise ValueError(
-            f"the values of `{target}` must be a list or 1-d array of numbers, or a quantity such as "
-            f'Q([5, 10], "mg"), not {values!r:.80}'
-        )
-    numbers = np.array(given, dtype=float)
-    numbers.flags.writeable = False
-    return numbers, unit
-
-
-def _join_quantities(values: Any, target: str) -> Any:
-    """One quantity in the unit of the first."""
-    pairs = [to_pair(value, f"a value of `{target}`") for value in values]
-    first = pairs[0][1]
-    numbers = []
-    for number, unit in pairs:
-        if unit is None or first is None:
-            raise ValueError(f"only some values of `{target}` have a unit; give one to all or to none")
-        try:
-            numbers.append(unit.convert(number, first))
-        except ValueError as error:
-            raise ValueError(f"the values of `{target}`: {error}") from None
-    return type(values[0])(numbers, values[0].units)
-
-
-def _from_array(numbers: Array, unit: _core.Unit | None) -> Array | Quantity:
-    if unit is None:
-        return numbers
-    from kinetra._registry import with_unit
-
-    return with_unit(numbers, unit.label)
-
-
-def _listed(items: object, role: str) -> list[Any]:
-    if isinstance(items, Mapping):
-        return list(items.values())
-    if isinstance(items, str | bytes | set | frozenset) or not isinstance(items, Iterable):
-        raise ValueError(f"{role} must be a list, not {items!r:.80}")
-    return list(items)
-
-
 def _to_simulations(simulations: object) -> tuple[Simulation, ...]:
-    listed = _listed(simulations, "simulations")
+    listed = to_entries(simulations, "simulations")
     for simulation in listed:
         if not isinstance(simulation, Simulation):
             raise ValueError(f"simulations must be a list of Simulation, but has {simulation!r:.80}")
@@ -265,26 +197,4 @@ def _to_simulations(simulations: object) -> tuple[Simulation, ...]:
 def _to_models(models: object) -> tuple[Model, ...]:
     from kinetra.simulator import Simulator
 
-    return tuple(map(Simulator().load, _listed(models, "models")))
-
-
-def _to_labels(labels: Any, id: str) -> NDArray[Any] | None:
-    if labels is None:
-        return None
-    import numpy as np
-
-    fault = f"the labels of `{id}` must be a list of names or of bare numbers, not {labels!r:.80}"
-    if is_quantity(labels):
-        raise ValueError(fault)
-    listed = (
-        labels if isinstance(labels, np.ndarray) and labels.dtype != object else _listed(labels, "labels")
-    )
-    if isinstance(listed, list) and any(hasattr(kind, "units") for kind in set(map(type, listed))):
-        raise ValueError(fault)
-    array = np.array(listed)
-    if array.ndim != 1 or array.dtype.kind not in "biufU" or (array != array).any():
-        raise ValueError(fault)
-    distinct, counts = np.unique(array, return_counts=True)
-    if (counts > 1).any():
-        raise ValueError(f"`{id}` has the label {distinct[counts > 1][0].item()!r} twice; make them distinct")
-    return array
+    return tuple(map(Simulator().load, to_entries(models, "models")))

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Self
 
 from kinetra import _core
+from kinetra._arguments import to_id
 from kinetra._quantities import Quantity, Scalar, from_pair, show, to_count, to_pair
 from kinetra.simulation._definition import Definition
 
@@ -119,10 +120,3 @@ class Dose(Definition[_core.Dose]):
         }
         given = "".join(f", {name}={value}" for name, value in keywords.items() if value)
         return f"Dose({self.target!r}, {show(self._native.amount)}{given})"
-
-
-def to_id(value: object, role: str) -> str:
-    """`value` as the id of something in a model; `role` names it in the error."""
-    if not isinstance(value, str):
-        raise ValueError(f"{role} must be an id of the model, as a string, not {value!r}")
-    return value

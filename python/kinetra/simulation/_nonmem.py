@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from kinetra import _core
-from kinetra._quantities import to_number, to_unit
-from kinetra.simulation._dose import to_id
+from kinetra._arguments import require_choice, to_id, to_list, to_path
+from kinetra._messages import within
+from kinetra._quantities import is_table, to_number, to_unit
 from kinetra.simulation._simulation import Simulation
 
 if TYPE_CHECKING:
@@ -55,8 +54,7 @@ def read_nonmem(
         decimal: The decimal sign, for a file whose numbers leave a doubt.
         end: When the run of a subject without observations ends; by default the last time of the table.
     """
-    if decimal not in (".", ",", None):
-        raise ValueError(f'decimal must be "." or ",", not {decimal!r}')
+    require_choice(decimal, "decimal", (".", ",", None))
     options = {
         "targets": _to_targets(targets),
         "time_unit": _to_optional_unit(time_unit, "time_unit"),
@@ -66,25 +64,23 @@ def read_nonmem(
         "body_weight": None if body_weight is None else to_id(body_weight, "body_weight"),
         "molar_mass": None if molar_mass is None else to_id(molar_mass, "molar_mass"),
         "columns": _items(columns, "columns", '{"TIME": "TAFD"}'),
-        "ignore": [ignore] if isinstance(ignore, str) else list(map(str, ignore)),
+        "ignore": list(map(str, to_list(ignore))),
         "decimal": decimal,
         "end": None if end is None else to_number(end, "end", "a number in the table's time_unit"),
     }
     if isinstance(table, str | os.PathLike):
-        subjects = _core.read_nonmem(Path(table), options)
+        subjects = _core.read_nonmem(to_path(table, "table"), options)
     else:
         subjects = _read_frame(table, options)
     return {subject: Simulation._wrap(native) for subject, native in subjects}
 
 
 def _read_frame(frame: Any, options: dict[str, Any]) -> list[tuple[str, _core.Simulation]]:
-    if "pandas" not in sys.modules or not isinstance(frame, sys.modules["pandas"].DataFrame):
+    if not is_table(frame):
         raise ValueError(f"the table must be a path or a pandas DataFrame, not a {type(frame).__name__}")
     has_items_in_index = any(name is not None and name not in frame.columns for name in frame.index.names)
-    try:
+    with within("the DataFrame, whose first row is line 2"):
         return _core.read_nonmem(frame.to_csv(index=has_items_in_index), options)
-    except ValueError as error:
-        raise ValueError(f"the DataFrame, whose first row is line 2: {error}") from None
 
 
 def _items(mapping: object, role: str, example: str) -> list[tuple[str, Any]]:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from kinetra import _core
+from kinetra._arguments import to_id, to_list
 from kinetra._messages import abridge
 from kinetra._quantities import (
     Quantity,
@@ -18,7 +19,7 @@ from kinetra._quantities import (
     to_number,
 )
 from kinetra.simulation._definition import Definition
-from kinetra.simulation._dose import Dose, to_id
+from kinetra.simulation._dose import Dose
 
 
 class PeriodicSteadyState(Definition[_core.PeriodicSteadyState]):
@@ -49,10 +50,9 @@ class PeriodicSteadyState(Definition[_core.PeriodicSteadyState]):
         max_cycles: int = 10_000,
         accumulating: Iterable[str] | str = (),
     ) -> None:
-        listed = list(doses) if isinstance(doses, Iterable) else [doses]
+        listed = to_list(doses)
         if not all(isinstance(dose, Dose) for dose in listed):
             raise ValueError(f"doses must be a list of Dose(target, amount, every=...), not {doses!r}")
-        states = [accumulating] if isinstance(accumulating, str) else accumulating
         self._native = _core.PeriodicSteadyState(
             [dose._native for dose in listed],
             to_fixed_values(preinit_changes, "preinit_changes"),
@@ -61,7 +61,7 @@ class PeriodicSteadyState(Definition[_core.PeriodicSteadyState]):
                 to_number(relative_tolerance, "relative_tolerance"),
             ),
             to_count(max_cycles, "max_cycles"),
-            [to_id(state, "an accumulating state") for state in states],
+            [to_id(state, "an accumulating state") for state in to_list(accumulating)],
         )
 
     @property

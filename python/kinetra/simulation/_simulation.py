@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 from kinetra import _core
+from kinetra._arguments import to_list
 from kinetra._files import read_json, write_text
 from kinetra._quantities import (
     Pair,
@@ -173,9 +174,7 @@ class Simulation(Definition[_core.Simulation]):
 def _to_changes(changes: object) -> list[_core.Change | _core.Dose]:
     if changes is None:
         return []
-    listed: list[Any] = (
-        list(changes) if isinstance(changes, Iterable) and not isinstance(changes, Mapping) else [changes]
-    )
+    listed = to_list(changes)
     for change in listed:
         if not isinstance(change, Change | Dose):
             raise ValueError(

@@ -1,11 +1,21 @@
-"""A check that each design of a scan was drawn for the simulation that it meets."""
+"""The values that designs are centred on, and a check that a run has the same."""
 
 import math
+from collections.abc import Iterable
 from contextlib import suppress
 
 from kinetra._messages import warn
 from kinetra.model import Model
-from kinetra.simulation.scan import Scan, nominal_values
+from kinetra.simulation import Scan, Simulation
+from kinetra.simulator._plan import plan_for
+
+
+def nominal_values(
+    model: Model, simulation: Simulation | None, targets: Iterable[str]
+) -> dict[str, tuple[float, str | None]]:
+    """For each target the value that `simulation` gives it, or else its initial value, and its unit."""
+    plan = plan_for(model._native, Simulation(end=1) if simulation is None else simulation).native
+    return {target: plan.nominal_value(target) for target in targets}
 
 
 def warn_of_other_centres(model: Model, scan: Scan) -> None:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from kinetra.model._source import Source
 
 NATIVE = "native"
-_ENGINES = (NATIVE, "roadrunner", "copasi", "amici")
+ENGINES = (NATIVE, "roadrunner", "copasi", "amici")
 
 _Accuracy = tuple[float, float | None, list[tuple[str, float]], float]
 """The relative tolerance, the longest step, the tolerance of each state, and the smallest one given."""
@@ -24,7 +24,7 @@ def require_engine(engine: object) -> None:
     """Refuse an unknown name."""
     if not isinstance(engine, str):
         raise ValueError(f'engine must be a name such as "native", not {engine!r:.80}')
-    require_known("engine", [engine], _ENGINES)
+    require_known("engine", [engine], ENGINES)
 
 
 def provenance_of(engine: str, settings: _core.Settings) -> dict[str, str]:

@@ -16,7 +16,7 @@ from kinetra.simulator._job import Job
 def fingerprint_of(job: Job) -> dict[str, str]:
     """A digest of each part of the job, under the name that a message gives it."""
     dimensions = job.scan.dimensions
-    models = next((dimension._models for dimension in dimensions if dimension._models), (job.model,))
+    models = job.scan._models() or (job.model,)
     simulations = [simulation.to_json() for simulation in job.scan._simulations()]
     settings = job.settings
     parts: dict[str, Iterable[Any]] = {

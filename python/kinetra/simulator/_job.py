@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from kinetra import _core
+from kinetra._arguments import to_names
 from kinetra._quantities import Times, from_pair, to_pairs
 from kinetra.model import Model
 from kinetra.result._chunk import Chunk
@@ -42,7 +43,7 @@ class Job:
         self.model = model
         self.scan = scan
         self.observables = observables
-        self.keep = None if keep is None else to_names(keep)
+        self.keep = None if keep is None else to_kept(keep)
         self.grid = None if time is None else to_pairs(time, "an entry of time")
         self.settings = settings
         self.is_flagged = is_flagged
@@ -80,9 +81,8 @@ def _restore(caches: list[Path], *parts: Any) -> Job:
     return Job(*parts)
 
 
-def to_names(keep: object) -> list[str]:
+def to_kept(keep: object) -> list[str]:
     """What `keep` names, each once."""
-    names: list[Any] = list(keep) if isinstance(keep, Iterable) and not isinstance(keep, str) else [keep]
-    if not names or not all(isinstance(name, str) for name in names):
-        raise ValueError(f'keep must be a list of one or more names, such as ["[S]"], not {keep!r:.80}')
-    return list(dict.fromkeys(names))
+    if not (names := to_names(keep, "keep")):
+        raise ValueError('keep must be a list of one or more names, such as ["[S]"], not an empty one')
+    return names

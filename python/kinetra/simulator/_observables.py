@@ -9,8 +9,9 @@ from types import CodeType
 from typing import TYPE_CHECKING, Any
 
 from kinetra import _core
+from kinetra._arguments import to_list
 from kinetra._quantities import is_quantity, to_pair, to_unit
-from kinetra.simulation.observables import PK, Custom, Formula
+from kinetra.simulation._observables import PK, Custom, Formula
 
 if TYPE_CHECKING:
     from kinetra.result._layout import Array
@@ -26,9 +27,8 @@ class Observables:
     """
 
     def __init__(self, given: object, *, is_tried: bool = True) -> None:
-        is_list = isinstance(given, Iterable) and not isinstance(given, str)
         self.definitions: list[Formula | PK | Custom] = []
-        for item in () if given is None else given if is_list else [given]:  # type: ignore[attr-defined]
+        for item in () if given is None else to_list(given):
             if not isinstance(item, Formula | PK | Custom):
                 remedy = "; to return selections, name them in `keep`" if isinstance(item, str) else ""
                 raise ValueError(f"an observable is a Formula, a PK or a Custom, not {item!r:.80}{remedy}")

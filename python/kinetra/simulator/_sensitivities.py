@@ -1,9 +1,9 @@
 """The derivatives of a time course, as labelled results."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from kinetra import _core
+from kinetra._arguments import to_names
 from kinetra._messages import warn
 from kinetra.model import Model
 from kinetra.result import ScanResult
@@ -18,10 +18,7 @@ def differentiate(
     model: Model, simulation: Simulation, parameters: object, settings: Settings
 ) -> dict[str, ScanResult]:
     """By parameter, the derivative of each selection."""
-    is_many = isinstance(parameters, Iterable) and not isinstance(parameters, str)
-    names: list[Any] = list(parameters) if is_many else [parameters]  # type: ignore[call-overload]
-    if not all(isinstance(name, str) for name in names):
-        raise ValueError(f'parameters must be a list of ids, such as ["k1", "k2"], not {parameters!r:.80}')
+    names = to_names(parameters, "parameters")
     columns = plan_for(model._native, simulation).columns
     time, flat, units, warnings = _core.sensitivities(
         model._native, simulation._native, names, settings.native

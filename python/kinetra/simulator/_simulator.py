@@ -15,7 +15,7 @@ from kinetra.model import Model
 from kinetra.model._source import load_source
 from kinetra.result import ScanResult, TimecourseResult
 from kinetra.simulation import Scan, Simulation
-from kinetra.simulation.observables import Observable
+from kinetra.simulation._observables import Observable
 from kinetra.simulator._centres import warn_of_other_centres
 from kinetra.simulator._engine import NATIVE
 from kinetra.simulator._frame import frame_of
@@ -113,7 +113,7 @@ class Simulator:
         source: ModelSource,
         *,
         changes: Mapping[str, Scalar] | None = None,
-        selections: Iterable[str] | None = None,
+        selections: Iterable[str] | str | None = None,
     ) -> Model:
         """Read and compile a model.
 
@@ -257,6 +257,13 @@ class Simulator:
         seed = {} if self.seed is None else {"seed": self.seed}
         arguments = {"engine": self.engine, "method": self.method, **seed, **self._settings.values}
         return f"Simulator({', '.join(f'{name}={value!r}' for name, value in arguments.items())})"
+
+
+def to_simulator(given: object) -> Simulator:
+    """The argument `simulator` of another function, for which `None` is the default one."""
+    if not isinstance(given, Simulator | None):
+        raise ValueError(f'expected a simulator, such as Simulator(engine="copasi"), not {given!r:.80}')
+    return given or Simulator()
 
 
 def _seed_of_store(path: str | os.PathLike[str]) -> int | None:

@@ -4,7 +4,7 @@ import pytest
 
 import sbml
 from kinetra import Balance, Change, Dose, Q, Simulation, Simulator
-from kinetra.balance import check_table
+from kinetra.balance import Leak, check_table
 from kinetra.resources import PBPK_SBML
 
 DRUG = Balance("drug", ["*_drug", "*_dose"], inflow="infusion_rate")
@@ -39,7 +39,10 @@ def test_every_kind_of_table_gives_the_same(course, frame, tmp_path):
 
 def test_a_leak_that_only_the_parameters_of_the_table_open(course):
     result = check_table(course, Balance("drug", DRUG.terms), model=PBPK_SBML)["drug"]
-    assert (result.verdict, result.leaks) == ("structural", (("infusion", "the reaction `infusion`", None),))
+    assert (result.verdict, result.leaks) == (
+        "structural",
+        (Leak("infusion", "the reaction `infusion`", None),),
+    )
     assert result.residual[-1] == pytest.approx(105)
 
 

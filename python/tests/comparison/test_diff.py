@@ -183,7 +183,7 @@ class TestReport:
             "k       0.5      0.1         1/min  2+ min  2+ min        0.1 | 0.2",
             "S       0.12     1.22        mmol   4 min   3 min         6.70320046 | 5.48811636",
         ]
-        assert comparison.report_str(1).endswith("and 1 more that differ")
+        assert comparison.report_str(limit=1).endswith("and 1 more that differ")
 
     def test_the_plot_has_a_row_for_each_column_that_differs(self, comparison, capsys):
         figure = comparison.report()

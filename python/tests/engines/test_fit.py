@@ -31,7 +31,7 @@ def test_the_report_names_the_second_engine(tmp_path):
     require("roadrunner")
     result = tablet_problem().optimize(size=1)
     result.problem.set_simulator(Simulator(engine="roadrunner"))
-    result.report(tmp_path / "fit.html")
+    result.to_html(tmp_path / "fit.html")
     assert "roadrunner" in (tmp_path / "fit.html").read_text("utf-8")
 
 

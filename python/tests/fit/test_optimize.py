@@ -52,7 +52,7 @@ def test_the_first_start_is_at_the_start_values_unless_others_are_given(problem)
 def test_an_executor_gives_the_same(problem, whole, kind):
     spawn, seen = multiprocessing.get_context("spawn"), []
     with ThreadPoolExecutor(2) if kind == "threads" else ProcessPoolExecutor(2, spawn) as pool:
-        assert_same(problem.optimize(6, 3, executor=pool, progress=lambda *it: seen.append(it)), whole)
+        assert_same(problem.optimize(6, seed=3, executor=pool, progress=lambda *it: seen.append(it)), whole)
     assert seen == [(done, 6) for done in range(7)]
 
 
@@ -70,7 +70,7 @@ def test_dask_gives_the_same(whole, tmp_path):
     with cluster, Client(cluster) as client:
         problem = rates_problem()
         problem.set_simulator(Simulator(executor=client))
-        assert_same(problem.optimize(6, 3), whole)
+        assert_same(problem.optimize(6, seed=3), whole)
 
 
 def test_resuming_adds_starts_with_the_earlier_seed(problem, whole):

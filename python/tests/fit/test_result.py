@@ -60,7 +60,7 @@ def test_a_stored_result_keeps_what_was_computed(tmp_path):
 
 def test_the_report_names_the_engine(tmp_path):
     result = rates_problem().optimize(size=2)
-    result.report(tmp_path / "fit.html")
+    result.to_html(tmp_path / "fit.html")
     page = (tmp_path / "fit.html").read_text("utf-8")
     assert f"native {result.attrs['engine_version']}" in page
     assert result.attrs["integrator"] in page

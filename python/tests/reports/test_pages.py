@@ -42,7 +42,7 @@ def write_fit(path):
     data["experiment"] = marked("condition")
     parameter = FitParameter("k", lower=0.01, upper=1)
     problem = OptimizationProblem(MODEL, Simulation(end=10), data, parameter, id=marked("problem"))
-    problem.optimize(size=2).report(path)
+    problem.optimize(size=2).to_html(path)
     return path
 
 

@@ -138,7 +138,9 @@ def test_infusions_into_rate_rules(again, simulator):
 
 def test_a_resized_compartment_states_its_concentrations_for_other_tools(again, simulator, tmp_path):
     cell = compartment("cell"), parameter("size", 1), assignment("cell", "size")
-    sized = simulator.load(model(*cell, species("A", "cell", amount=3), species("B", "cell", concentration=3)))
+    sized = simulator.load(
+        model(*cell, species("A", "cell", amount=3), species("B", "cell", concentration=3))
+    )
     simulation = Simulation(end=1, steps=1, preinit_changes={"size": 2})
     assert_same(again(sized, simulation)["report"], sized, simulation)
     copy = zipfile.ZipFile(tmp_path / "study.omex").read("model_simulated.xml").decode()

@@ -74,7 +74,7 @@ def test_only_a_plain_file_reads_from_disk(tmp_path, file):
 
 @pytest.mark.parametrize("sid", ["../../up", "/root", "..", "a\\b", "x" * 300])
 def test_an_id_is_never_a_path(run, tmp_path, sid):
-    result = run(source(), PARTS, report(sid=sid, S="S"), out=tmp_path / "out", fails=True)
+    result = run(source(), PARTS, report(sid=sid, S="S"), output_path=tmp_path / "out", fails=True)
     assert files_in(tmp_path) == ["model.xml", "out/study.sedml/out.csv", "study.sedml"]
     assert "is no valid id" in result.failures[0]
 
@@ -84,7 +84,7 @@ def test_a_link_in_the_folder_is_not_followed(run, tmp_path):
         (tmp_path / name).mkdir()
     (tmp_path / "out" / "study.sedml").symlink_to(tmp_path / "elsewhere")
     with pytest.raises(OSError, match="it is a link"):
-        run(source(), PARTS, out=tmp_path / "out")
+        run(source(), PARTS, output_path=tmp_path / "out")
     assert files_in(tmp_path / "elsewhere") == []
 
 
@@ -112,7 +112,7 @@ def test_a_plot_has_its_styles_and_keeps_text_as_text(run, tmp_path):
     )
     axis = element("yAxis", type="log10", name="substrate")
     plot = "Outputs", element("plot2D", axis + element("listOfCurves", curve), id="p")
-    (file,) = run(source(), PARTS, styles, plot, out=tmp_path / "out", plots="svg").plots
+    (file,) = run(source(), PARTS, styles, plot, output_path=tmp_path / "out", plots="svg").plots
     svg = file.read_text("utf-8")
     assert all(part in svg for part in ("#12ab34", "stroke-dasharray", "&lt;script", "substrate"))
     assert "<script" not in svg

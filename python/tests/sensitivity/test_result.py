@@ -41,15 +41,15 @@ def test_a_stored_design_and_stored_indices_of_version_1_are_read():
     xr.testing.assert_allclose(
         sensitivity.morris(ScanResult.from_netcdf(SAMPLES / "design-1.nc")).ds, stored.ds
     )
-    assert (stored.method, stored.unit("last.mu")) == ("morris", "mmol/l")
+    assert (stored.method, stored.unit_of("last.mu")) == ("morris", "mmol/l")
 
 
 def test_units(local):
     assert local["last.normalized"].attrs["units"] == "dimensionless"
-    assert Q(1, local.unit("last.raw", "k")) == Q(1, "mmol * min / l")
-    assert Q(1, local.sel(parameter="S").unit("last.raw")).m_as("1/l") == 1
+    assert Q(1, local.unit_of("last.raw", "k")) == Q(1, "mmol * min / l")
+    assert Q(1, local.sel(parameter="S").unit_of("last.raw")).m_as("1/l") == 1
     with pytest.raises(ValueError, match="differs between the parameters"):
-        local.unit("last.raw")
+        local.unit_of("last.raw")
 
 
 def test_an_index_of_all_scalars_is_joined_by_courses_at_one_time(local):

@@ -7,7 +7,7 @@ import xarray as xr
 
 import sbml
 from kinetra import Change, Dimension, Q, Scan, Simulation
-from kinetra.simulation.scan import nominal_values
+from kinetra.simulator._centres import nominal_values
 
 ONE = Simulation(end=1)
 
@@ -79,7 +79,7 @@ def test_bad_scans():
     for arguments, message in [
         ((ONE, [amount, concentration]), r"`\[S\]` is scanned twice, also by `a`"),
         ((ONE, [amount, amount]), "same id"),
-        ((ONE, {"k": [1]}), "dimensions must be a list"),
+        ((ONE, {"k": [1]}), "expected a dimension"),
         ((None, [amount]), "expected a simulation"),
         ((None, [Dimension(id, simulations=[ONE]) for id in "ab"]), "`a` lists simulations too"),
     ]:
@@ -95,7 +95,7 @@ def test_a_pickled_scan_gives_the_same_result(simulator, decay):
         None,
         [
             Dimension("a", values={"k": Q([1.1, 7], "1/hr")}, at=Q(6, "s"), labels=["x", "y"]),
-            Dimension("b", simulations={"short": ONE, "long": Simulation(end=2)}).with_design({"n": [1]}),
+            Dimension("b", simulations={"short": ONE, "long": Simulation(end=2)})._with_design({"n": [1]}),
             Dimension("c", models=[decay, simulator.load(decay, changes={"S": 1})]),
             Dimension._replicates("d", 3),
         ],
@@ -111,7 +111,7 @@ def test_the_centre_of_a_design_is_what_the_simulation_sets(decay):
         "dose": (2000, "mg"),
         "unitless": (3, None),
     }
-    assert nominal_values(sbml.DECAY, None, ["dose"]) == {"dose": (0, "mg")}
+    assert nominal_values(decay, None, ["dose"]) == {"dose": (0, "mg")}
 
 
 def test_a_table_is_a_dimension_and_its_row_a_patient():

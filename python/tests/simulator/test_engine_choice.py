@@ -13,7 +13,7 @@ import pytest
 import kinetra
 import sbml
 from kinetra import Change, Dimension, KinetraWarning, Scan, ScanError, Simulation, Simulator
-from kinetra.simulation.observables import Formula
+from kinetra.simulation import Formula
 from scans import POLE
 
 roadrunner = pytest.importorskip("roadrunner")
@@ -50,7 +50,11 @@ except ImportError as error:
 
 
 def test_every_result_names_its_engine(simulator, other, decay):
-    native = {"engine": "native", "engine_version": kinetra.__version__, "integrator": "Radau IIA, Rodas5P or NDF"}
+    native = {
+        "engine": "native",
+        "engine_version": kinetra.__version__,
+        "integrator": "Radau IIA, Rodas5P or NDF",
+    }
     foreign = {"engine": "roadrunner", "engine_version": roadrunner.__version__, "integrator": "CVODE"}
     for chosen, expected in ((simulator, native), (other, foreign)):
         assert chosen.simulate(decay, SHORT).attrs == expected | {"method": "auto", "seed": None}

@@ -12,7 +12,7 @@ import pytest
 
 import sbml
 from kinetra import Dimension, KinetraWarning, Scan, ScanError, Simulation, Simulator
-from kinetra.simulation.observables import Custom
+from kinetra.simulation import Custom
 from kinetra.simulator import _processes
 from scans import POLE
 
@@ -65,7 +65,7 @@ def test_a_script_needs_no_main_guard(tmp_path):
     script.write_text(f"""
 import os
 from kinetra import *
-from kinetra.simulation.observables import Custom
+from kinetra.simulation import Custom
 from kinetra.simulator import _processes
 _processes._SECONDS_WORTH_WORKERS = 0
 def process(time, values):

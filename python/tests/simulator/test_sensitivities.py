@@ -54,7 +54,7 @@ def test_they_are_results_like_any_other(simulator, decay, tmp_path):
         (Simulation(end=1, steps=1), [], "at least one parameter"),
         (Simulation(end=1, steps=1), ["k", "k"], "`k` is twice"),
         (Simulation(end=1, steps=1), "doze", "did you mean `dose`"),
-        (Simulation(end=1, steps=1), [1], "must be a list of ids"),
+        (Simulation(end=1, steps=1), [1], "must be a name or a list of names"),
         (Simulation(end=1, steps=1, changes=[Change(0.5, {"k": "2 * k"})]), "k", "no one value"),
     ],
 )

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from kinetra import _core
-from kinetra._messages import abridge, warn
+from kinetra._messages import abridge, warn, within
 from kinetra._quantities import Pair, to_count
 from kinetra.result._layout import Array
 from kinetra.simulation import Dimension, Simulation
 from kinetra.simulation.sampling._distribution import Distribution
 from kinetra.simulation.sampling._families import Normal
-from kinetra.simulation.scan import nominal_values
-from kinetra.simulator._simulator import ModelSource
+from kinetra.simulator._centres import nominal_values
+from kinetra.simulator._simulator import ModelSource, Simulator
 
 Distributions: TypeAlias = Mapping[str, Distribution]
 
@@ -56,7 +55,7 @@ class Design:
     def is_bounded(self, target: str) -> bool:
         """Whether the target has a least and a greatest value."""
         distribution = self._distributions[target]
-        with _blaming(target, distribution):
+        with within(f"cannot draw `{target}` from {distribution!r}"):
             ends = distribution._quantiles(
                 np.array([0.0, 1.0]), distribution._frame(self._centres.get(target))
             )
@@ -67,7 +66,7 @@ class Design:
         """The quantiles of each target at its `levels`, which may be made one target at a time."""
         values = {}
         for (target, distribution), own in zip(self._distributions.items(), levels, strict=True):
-            with _blaming(target, distribution):
+            with within(f"cannot draw `{target}` from {distribution!r}"):
                 frame = distribution._frame(self._centres.get(target))
                 drawn = distribution._quantiles(own, frame)
             _warn_of_changed_sign(target, distribution, drawn)
@@ -86,14 +85,14 @@ def recorded(
         target: {"value": value, "unit": unit and unit.label} for target, (value, unit) in centres.items()
     }
     record = {"method": method, "version": RECORD_VERSION, "targets": list(values), "points": len(dimension)}
-    return dimension.with_design(record | options | {"centres": references})
+    return dimension._with_design(record | options | {"centres": references})
 
 
 def centres_of(targets: list[str], model: ModelSource, simulation: Simulation | None) -> dict[str, Pair]:
     """The values that the simulation, or else the model, gives the targets."""
     return {
         target: (value, None if label is None else _core.Unit.parse(label))
-        for target, (value, label) in nominal_values(model, simulation, targets).items()
+        for target, (value, label) in nominal_values(Simulator().load(model), simulation, targets).items()
     }
 
 
@@ -120,14 +119,6 @@ def _checked(distributions: object) -> dict[str, Distribution]:
                 f"as in {example}, not {target!r}: {distribution!r:.80}"
             )
     return dict(distributions)
-
-
-@contextmanager
-def _blaming(target: str, distribution: Distribution) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"cannot draw `{target}` from {distribution!r}: {error}") from None
 
 
 def _warn_of_changed_sign(target: str, distribution: Distribution, values: Array) -> None:

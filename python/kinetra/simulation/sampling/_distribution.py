@@ -54,7 +54,7 @@ class Frame(NamedTuple):
 class Distribution(ABC):
     """The values that a target may take. One without a location is centred on the target's value."""
 
-    def ppf(self, probabilities: ArrayLike, reference: Scalar | None = None) -> Array | Quantity:
+    def ppf(self, probabilities: ArrayLike, *, reference: Scalar | None = None) -> Array | Quantity:
         """The quantiles. `reference` is the centre of a distribution that has no location."""
         levels = np.asarray(probabilities, dtype=float)
         if not ((levels >= 0) & (levels <= 1)).all():

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kinetra._arguments import to_list
 from kinetra._quantities import to_number
 from kinetra.result._layout import Array
 from kinetra.simulation import Dimension, Simulation
@@ -36,7 +37,7 @@ def local(
 
     The centre is what `simulation` sets, or else the value in the model.
     """
-    names = [targets] if isinstance(targets, str) else list(targets) if isinstance(targets, Iterable) else []
+    names = list(targets) if isinstance(targets, Mapping) else to_list(targets)
     if not names or not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
         raise ValueError(f"targets must be ids, at least one and each once, not {targets!r:.200}")
     if not 0 < (delta := to_number(delta, "delta")) < 1:

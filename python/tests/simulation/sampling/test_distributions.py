@@ -73,7 +73,7 @@ def test_quantities_are_converted(distribution, median):
         (lambda: LogNormal(0.3), "needs its cv"),
         (lambda: LogNormal(cv=np.nan), "cv must be a finite number"),
         (lambda: LogNormal(cv=0.3).ppf(0.5), "reference="),
-        (lambda: LogNormal(cv=0.3).ppf(0.5, -1), "no logarithm"),
+        (lambda: LogNormal(cv=0.3).ppf(0.5, reference=-1), "no logarithm"),
         (lambda: Truncated(Normal(0, 1)), "at least one of the bounds"),
         (lambda: Truncated(Normal(0, 1), np.nan), "lower bound"),
         (lambda: Truncated(Normal(Q(70, "kg"), Q(5, "kg")), upper=Q(90, "g")), "next to no values"),

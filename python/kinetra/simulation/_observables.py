@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from kinetra import _core
+from kinetra._arguments import to_names, to_text
+from kinetra._messages import within
 from kinetra._quantities import Pair, Scalar, from_pair, show, to_pair, to_unit
 
 if TYPE_CHECKING:
@@ -54,8 +56,8 @@ class Formula(Observable):
     __slots__ = ("_native",)
 
     def __init__(self, id: str, formula: str, unit: Any = None) -> None:
-        id, native_unit = _to_text(id, "the id of an observable"), _to_optional_unit(unit, id)
-        self._native = _core.Observable.formula(id, _to_text(formula, f"the formula of `{id}`"), native_unit)
+        id, native_unit = to_text(id, "the id of an observable"), _to_optional_unit(unit, id)
+        self._native = _core.Observable.formula(id, to_text(formula, f"the formula of `{id}`"), native_unit)
         self._arguments, self._keywords = (id, formula, native_unit and native_unit.label), {}
 
     @property
@@ -96,15 +98,13 @@ class PK(Observable):
         route: str | None = None,
         parameters: Iterable[str] | None = None,
     ) -> None:
-        id, selection = (
-            _to_text(id, "the id of an observable"),
-            _to_text(selection, f"the selection of `{id}`"),
-        )
+        id = to_text(id, "the id of an observable")
+        selection = to_text(selection, f"the selection of `{id}`")
         self._dose: str | Pair | None = (
             dose if dose is None or isinstance(dose, str) else to_pair(dose, f"the dose of `{id}`")
         )
-        route = None if route is None else _to_text(route, f"the route of `{id}`")
-        names = None if parameters is None else _to_names(parameters, f"the parameters of `{id}`")
+        route = None if route is None else to_text(route, f"the route of `{id}`")
+        names = None if parameters is None else tuple(to_names(parameters, f"the parameters of `{id}`"))
         self._native = _core.Observable.pk(id, selection, self._dose, route, names)
         self._arguments = (id, selection)
         self._keywords = {"dose": self.dose, "route": route, "parameters": names}
@@ -150,13 +150,13 @@ class Custom(Observable):
     __slots__ = ()
 
     def __init__(self, id: str, function: CustomFunction, unit: Any, *, symbols: Iterable[str]) -> None:
-        id, native_unit = _to_text(id, "the id of an observable"), _to_optional_unit(unit, id)
+        id, native_unit = to_text(id, "the id of an observable"), _to_optional_unit(unit, id)
         if not callable(function):
             raise ValueError(
                 f"the function of `{id}` must be callable as function(time, values), not {function!r}"
             )
         self._arguments = (id, function, native_unit and native_unit.label)
-        self._keywords = {"symbols": _to_names(symbols, f"the symbols of `{id}`")}
+        self._keywords = {"symbols": tuple(to_names(symbols, f"the symbols of `{id}`"))}
         self._bind(function, is_series=False)
 
     @property
@@ -185,24 +185,9 @@ class Custom(Observable):
         return f"Custom({self.id!r}, {name}, {self.unit!r}, symbols={list(self.symbols)!r})"
 
 
-def _to_text(value: object, role: str) -> str:
-    if not isinstance(value, str):
-        raise ValueError(f"{role} must be text, not {value!r:.80}")
-    return value
-
-
-def _to_names(values: object, role: str) -> tuple[str, ...]:
-    names = tuple(values) if isinstance(values, Iterable) and not isinstance(values, str) else (values,)
-    if not all(isinstance(name, str) for name in names):
-        raise ValueError(f"{role} must be a list of names, not {values!r:.80}")
-    return tuple(dict.fromkeys(map(str, names)))
-
-
 def _to_optional_unit(unit: object, id: str) -> _core.Unit | None:
-    try:
+    with within(f"the observable `{id}`"):
         return None if unit is None else to_unit(unit, "`unit`")
-    except ValueError as error:
-        raise ValueError(f"the observable `{id}`: {error}") from None
 
 
 def _show_keywords(**keywords: object) -> str:

@@ -6,13 +6,12 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from kinetra import _core
+from kinetra._arguments import to_list_of
 from kinetra.simulation._dimension import Dimension
 from kinetra.simulation._simulation import Simulation
 
 if TYPE_CHECKING:
-    from kinetra.simulator._simulator import ModelSource
-
-__all__ = ["Dimension", "Scan", "nominal_values"]
+    from kinetra.model import Model
 
 
 class Scan:
@@ -28,15 +27,8 @@ class Scan:
     def __init__(
         self, simulation: Simulation | None, dimensions: Iterable[Dimension] | Dimension = ()
     ) -> None:
-        is_list = isinstance(dimensions, Iterable) and not isinstance(dimensions, str | dict)
-        listed: list[Any] = list(dimensions) if is_list else [dimensions]  # type: ignore[arg-type]
-        for dimension in listed:
-            if not isinstance(dimension, Dimension):
-                raise ValueError(
-                    'dimensions must be a list such as [Dimension("k", values={"k1": [1, 2]})], '
-                    f"but has {dimension!r:.80}"
-                )
-        self._dimensions: tuple[Dimension, ...] = tuple(listed)
+        expected = 'a dimension, such as Dimension("k", values={"k1": [1, 2]})'
+        self._dimensions = tuple(to_list_of(Dimension, dimensions, expected))
         if not isinstance(simulation, Simulation | None):
             raise ValueError(f"expected a simulation, such as Simulation(end=24), not {simulation!r:.80}")
         self._simulation = simulation
@@ -44,7 +36,7 @@ class Scan:
             raise ValueError(
                 "expected a simulation, such as Simulation(end=24), or a dimension of simulations"
             )
-        self._native = _core.Scan(simulations[0]._native, [dimension._native for dimension in listed])
+        self._native = _core.Scan(simulations[0]._native, [it._native for it in self._dimensions])
 
     @property
     def simulation(self) -> Simulation | None:
@@ -68,21 +60,12 @@ class Scan:
                 return dimension.simulations
         return () if self._simulation is None else (self._simulation,)
 
+    def _models(self) -> tuple[Model, ...]:
+        """The models that a dimension lists, if one does."""
+        return next((dimension._models for dimension in self._dimensions if dimension._models), ())
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Scan, (self._simulation, self._dimensions)
 
     def __repr__(self) -> str:
         return f"Scan({self._simulation!r}, {list(self._dimensions)!r})"
-
-
-def nominal_values(
-    model: ModelSource, simulation: Simulation | None, targets: Iterable[str]
-) -> dict[str, tuple[float, str | None]]:
-    """For each target the value that `simulation` gives it, or else its initial value, and its unit."""
-    from kinetra.model import Model
-    from kinetra.simulator import Simulator
-    from kinetra.simulator._plan import plan_for
-
-    loaded = model if isinstance(model, Model) else Simulator().load(model)
-    plan = plan_for(loaded._native, Simulation(end=1) if simulation is None else simulation).native
-    return {target: plan.nominal_value(target) for target in targets}
