@@ -7,7 +7,7 @@ import numpy as np
 
 from kinetra._engines.copasi_model import CopasiModel, take_errors
 from kinetra._engines.features import Feature
-from kinetra._engines.library import Array, Tolerances, import_library
+from kinetra._engines.library import COMMON_SETTINGS, Array, Tolerances, import_library
 
 # Makes LSODA at least as accurate as CVODE at equal settings.
 TOLERANCE_FACTOR = 1e-2
@@ -22,9 +22,7 @@ class CopasiLibrary:
 
     name: ClassVar[str] = "copasi"
     integrator: ClassVar[str] = "LSODA"
-    used_settings: ClassVar[frozenset[str]] = frozenset(
-        {"relative_tolerance", "absolute_tolerance", "maximum_num_steps", "maximum_time_step"}
-    )
+    used_settings: ClassVar[frozenset[str]] = COMMON_SETTINGS
     has_unlimited_steps: ClassVar[bool] = False
     refused: ClassVar[frozenset[Feature]] = frozenset(
         {Feature.ALGEBRAIC_RULE, Feature.FAST_REACTION, Feature.DELAY, Feature.ASSIGNED_RATE}

@@ -13,6 +13,11 @@ from kinetra._engines.features import Feature
 
 Array: TypeAlias = NDArray[np.float64]
 
+COMMON_SETTINGS = frozenset(
+    {"relative_tolerance", "absolute_tolerance", "maximum_num_steps", "maximum_time_step"}
+)
+"""Those that every library has a use for."""
+
 
 @dataclass(frozen=True)
 class Tolerances:

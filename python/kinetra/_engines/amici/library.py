@@ -10,7 +10,7 @@ import numpy as np
 
 from kinetra._engines.amici.grid import INTERVALS, refined_grid
 from kinetra._engines.features import Feature
-from kinetra._engines.library import Array, Tolerances, import_library
+from kinetra._engines.library import COMMON_SETTINGS, Array, Tolerances, import_library
 
 # CVODES' one absolute tolerance is this much below the smallest that was asked for.
 _TOLERANCE_FACTOR = 1e-3
@@ -24,9 +24,7 @@ class Amici:
 
     name: ClassVar[str] = "amici"
     integrator: ClassVar[str] = "CVODES"
-    used_settings: ClassVar[frozenset[str]] = frozenset(
-        {"relative_tolerance", "absolute_tolerance", "maximum_num_steps", "maximum_time_step"}
-    )
+    used_settings: ClassVar[frozenset[str]] = COMMON_SETTINGS
     has_unlimited_steps: ClassVar[bool] = False
     refused: ClassVar[frozenset[Feature]] = frozenset(
         {
