@@ -1,3 +1,4 @@
+import inspect
 import subprocess
 import sys
 import sysconfig
@@ -6,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import kinetra
+from api_reference import public_modules
 from kinetra.resources import OSCILLATOR_SBML, PBPK_SBML
 
 SCRIPT = [Path(sysconfig.get_path("scripts"), "kinetra")]
@@ -53,6 +55,19 @@ def test_every_public_name_exists_and_no_other():
     assert all(hasattr(kinetra, name) and name in dir(kinetra) for name in kinetra.__all__)
     with pytest.raises(AttributeError, match="no attribute 'Simulater'"):
         _ = kinetra.Simulater
+
+
+@pytest.mark.parametrize("module", public_modules(), ids=lambda module: module.__name__)
+def test_a_public_module_lists_what_it_offers(module):
+    def is_offered(name, value):
+        """A package offers all of Kinetra that it imports, and a plain module what it defines."""
+        origin = getattr(value, "__module__", "") if callable(value) else ""
+        is_own = origin.startswith("kinetra") if hasattr(module, "__path__") else origin == module.__name__
+        is_constant = isinstance(value, str | Path)
+        return not name.startswith("_") and not inspect.ismodule(value) and (is_own or is_constant)
+
+    listed = {name: getattr(module, name) for name in module.__all__}
+    assert {name for name, value in vars(module).items() if is_offered(name, value)} <= listed.keys()
 
 
 @pytest.mark.parametrize("path", [PBPK_SBML, OSCILLATOR_SBML])

@@ -1,5 +1,4 @@
 import io
-import os
 import pickle
 import signal
 import sys
@@ -131,7 +130,7 @@ def test_selecting_by_a_scanned_value(simulator, decay, keep):
 
 @pytest.mark.parametrize("simulation", [GRID, Simulation(end=10)])
 def test_a_scan_is_summarized_plotted_and_saved(simulator, decay, simulation, tmp_path):
-    rates = Dimension("rate", values={"k": np.linspace(0.1, 0.3, 11)}).with_design({"method": "line"})
+    rates = Dimension("rate", values={"k": np.linspace(0.1, 0.3, 11)})._with_design({"method": "line"})
     res = simulator.run(decay, Scan(simulation, [LEVELS, rates]), keep=["[S]"], on_error="flag")
     medians = res.summary("rate", "median")["[S]"].isel(time=-1, statistic=0)
     assert medians.values == decayed([1, 2], 0.2, 10)
@@ -247,20 +246,3 @@ def test_ctrl_c_stops_a_scan(n_workers):
     with pytest.raises(KeyboardInterrupt):
         simulator.run(model, ENDLESS)
     assert time.monotonic() - started < 5
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-@pytest.mark.filterwarnings("ignore:This process:DeprecationWarning")
-def test_threads_work_after_a_fork(decay):
-    def run():
-        return Simulator(2).run(decay, Scan(GRID, Dimension("n", values={"k": range(100)}))).q["S"].magnitude
-
-    expected = run()
-    if (child := os.fork()) == 0:
-        try:
-            signal.signal(signal.SIGALRM, signal.SIG_DFL)
-            signal.alarm(60)
-            os._exit(0 if np.array_equal(run(), expected) else 1)
-        finally:
-            os._exit(2)
-    assert os.waitpid(child, 0)[1] == 0

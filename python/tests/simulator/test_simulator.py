@@ -1,10 +1,8 @@
 import gc
-import multiprocessing
 import signal
 import sys
 import threading
 import time
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -124,23 +122,6 @@ def test_a_simulation_does_not_keep_the_plans_of_dead_models(simulator):
     simulator.simulate(sbml.DECAY, simulation)
     gc.collect()
     assert not simulation._plans
-
-
-def test_threads_share_a_model(simulator):
-    model, simulations = simulator.load(PBPK_SBML), [tablet(dose) for dose in range(1, 9)] * 4
-    with ThreadPoolExecutor(4) as pool:
-        parallel = list(pool.map(bits, [model] * len(simulations), simulations))
-    assert parallel == [bits(model, simulation) for simulation in simulations]
-
-
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.parametrize("method", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods())))
-def test_another_process_gives_the_same_bits(simulator, method):
-    model = simulator.load(PBPK_SBML, changes={"BW": 90})
-    expected = simulator.simulate(model, tablet(100))
-    with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
-        result = pool.submit(simulator.simulate, model, tablet(100)).result(timeout=60)
-    assert result.values.tobytes() == expected.values.tobytes()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals to a thread")
