@@ -20,6 +20,7 @@ mod lookups;
 mod matching;
 mod rates;
 mod reduction;
+mod regrowth;
 mod resolve;
 mod roles;
 mod roundoff;

@@ -4,7 +4,8 @@
 
 use kinetra_kernel::Lanes;
 
-use crate::progress::{Attempt, Controls};
+use crate::problem::Controls;
+use crate::progress::Attempt;
 
 /// No sum is asked to be more exact than this share of its terms, since rounding them is all that is left.
 const ROUNDING: f64 = 64.0 * f64::EPSILON;

@@ -5,97 +5,10 @@ use std::sync::Arc;
 use kinetra_kernel::{Backend, Lanes, Mask};
 
 use crate::block::{QUAD, zeros};
-use crate::derived::{self, Derived};
+use crate::derived;
 use crate::lu::{Lu, LuPlan};
-use crate::methods::MAX_ORDER;
-
-/// The function `f` in each lane.
-pub trait System<L> {
-    /// Writes `f(time, state)`.
-    fn rates(&mut self, time: &L, state: &[L], rates: &mut [L]);
-    /// Writes the entries of the Jacobian in the order of its pattern, then, unless the system is
-    /// autonomous, the derivative of each rate by the time. All must be finite. The vectors of both
-    /// functions may be longer than needed, and what is past the end must stay 0.
-    fn jacobian(&mut self, time: &L, state: &[L], entries: &mut [L]);
-    /// What a program of the rates reads in its first buffer. Only a method that runs that program asks.
-    fn constants(&self) -> &[L] {
-        &[]
-    }
-}
-
-/// What a stepper is asked to do.
-#[derive(Clone, Debug)]
-pub struct Controls {
-    /// The relative tolerance.
-    pub relative_tolerance: f64,
-    /// The absolute tolerance of each state.
-    pub absolute_tolerances: Vec<f64>,
-    /// The first step after a restart, in place of an estimate.
-    pub initial_step: Option<f64>,
-    /// A lane that needs a shorter step is stalled.
-    pub minimum_step: f64,
-    /// No step is longer.
-    pub maximum_step: f64,
-    /// The highest order of the BDF.
-    pub maximum_order: usize,
-    /// States that no step may take from clearly positive to clearly negative, since the rates may turn just
-    /// around 0, as `x / (K + x)` does with a tiny `K`.
-    pub landing_on_zero: Vec<usize>,
-    /// Sums of states whose errors count too.
-    pub derived: Vec<Derived>,
-    /// Whether `f` does not read the time.
-    pub is_autonomous: bool,
-}
-
-impl Controls {
-    /// The controls of an autonomous system whose steps are free.
-    pub fn new(relative_tolerance: f64, absolute_tolerances: Vec<f64>) -> Self {
-        Self {
-            relative_tolerance,
-            absolute_tolerances,
-            initial_step: None,
-            minimum_step: 0.0,
-            maximum_step: f64::INFINITY,
-            maximum_order: MAX_ORDER,
-            landing_on_zero: Vec::new(),
-            derived: Vec::new(),
-            is_autonomous: true,
-        }
-    }
-}
-
-/// The work of a stepper. An operation on all lanes counts once.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Statistics {
-    /// Accepted steps.
-    pub steps: u64,
-    /// Rejected steps.
-    pub rejected_steps: u64,
-    /// Evaluations of the rates.
-    pub evaluations: u64,
-    /// Evaluations of the Jacobian.
-    pub jacobians: u64,
-    /// LU factorizations.
-    pub factorizations: u64,
-    /// Starts and restarts of the integrator.
-    pub restarts: u64,
-}
-
-impl std::ops::Add for Statistics {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            steps: self.steps + other.steps,
-            rejected_steps: self.rejected_steps + other.rejected_steps,
-            evaluations: self.evaluations + other.evaluations,
-            jacobians: self.jacobians + other.jacobians,
-            factorizations: self.factorizations + other.factorizations,
-            restarts: self.restarts + other.restarts,
-        }
-    }
-}
+use crate::problem::{Controls, System};
+use crate::statistics::Statistics;
 
 pub(crate) struct Progress<L: Lanes> {
     pub controls: Controls,

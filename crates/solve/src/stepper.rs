@@ -8,8 +8,10 @@ use crate::block::QUAD;
 use crate::lu::LuPlan;
 use crate::methods::{Bdf, Rodas, Scheme, radau};
 use crate::polynomial::Polynomial;
-use crate::progress::{Controls, Progress, Statistics, System};
+use crate::problem::{Controls, System};
+use crate::progress::Progress;
 use crate::sensitivities::{self, Forcing, Sensitivities};
+use crate::statistics::Statistics;
 
 /// The methods that carry a problem in each lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

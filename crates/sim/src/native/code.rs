@@ -31,6 +31,8 @@ pub(crate) struct Compiled {
     pub(super) initial: Arc<Program>,
     /// The states that the rates divide by.
     pub(super) in_denominators: Vec<usize>,
+    /// The states that can grow back from next to nothing.
+    pub(super) regrowing: Vec<usize>,
     pub code: Arc<Code>,
     pub(super) fluctuations: OnceLock<Fluctuations>,
     pub(super) derivative_code: OnceLock<DerivativeCode>,
@@ -43,10 +45,12 @@ impl Compiled {
         let compartments =
             structure.symbols.iter().take_while(|symbol| symbol.kind == Kind::Compartment).count();
         let in_denominators = equations.states_in_denominators(&structure.layout);
+        let regrowing = equations.regrowing_states(&structure.layout);
         let code = Code::new(equations, structure.layout.clone(), compartments, Vec::new())?;
         Ok(Self {
             initial: probe(&structure.initial.graph, &computed),
             in_denominators,
+            regrowing,
             code: Arc::new(code),
             fluctuations: OnceLock::new(),
             derivative_code: OnceLock::new(),

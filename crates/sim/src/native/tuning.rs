@@ -52,6 +52,7 @@ impl Tuning {
             maximum_step: settings.maximum_time_step.unwrap_or(f64::INFINITY),
             maximum_order: settings.maximum_bdf_order,
             landing_on_zero: model.compiled().in_denominators.clone(),
+            regrowing: model.compiled().regrowing.clone(),
             derived: Vec::new(),
             is_autonomous: code.is_autonomous,
         };

@@ -45,3 +45,12 @@ fn radau_names_what_it_does_not_take() {
         );
     }
 }
+
+#[test]
+fn a_state_grows_back_from_far_below_its_tolerance() {
+    // x = exp(t^2 / 2 - 10 t) falls to 2e-22.
+    let text = "x = 1; drug = 10; drug' = -1; x' = x * (1 - drug) - x";
+    let course =
+        try_run(&model(text), &Simulation::new(20.0).with_times([20.0]), &Settings::default()).unwrap();
+    assert!((course.column("x").unwrap()[0] - 1.0).abs() < 1e-4);
+}

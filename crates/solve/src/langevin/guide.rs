@@ -9,7 +9,7 @@ use kinetra_kernel::{Backend, Lanes, Mask};
 
 use crate::lu::LuPlan;
 use crate::polynomial::{MOST_TERMS, Polynomial};
-use crate::progress::{Controls, System};
+use crate::problem::{Controls, System};
 use crate::stepper::{Method, Stepper};
 
 /// The error of a mean, as a share of the square root of its count.

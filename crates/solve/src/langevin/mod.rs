@@ -15,7 +15,7 @@ use kinetra_kernel::{Backend, Lanes, Mask};
 
 use crate::block::zeros;
 use crate::lu::{Lu, LuPlan};
-use crate::progress::{Controls, System};
+use crate::problem::{Controls, System};
 use firings::Firings;
 pub use firings::Stoichiometry;
 use guide::Guide;

@@ -11,7 +11,8 @@ use super::nordsieck::{Nordsieck, by_order, newton_basis};
 use super::{Scheme, clamp, ideal_ratio};
 use crate::block::{add_multiple, copy_lanes};
 use crate::polynomial::Polynomial;
-use crate::progress::{Progress, System};
+use crate::problem::System;
+use crate::progress::Progress;
 use crate::sensitivities::{Rider, Sensitivities, Step};
 
 pub(crate) const MAX_ORDER: usize = 5;

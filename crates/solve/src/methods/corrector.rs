@@ -5,7 +5,8 @@
 use kinetra_kernel::{Lanes, Mask};
 
 use crate::block::{Block, add_multiple, blocks, blocks_mut, copy_lanes};
-use crate::progress::{Progress, System};
+use crate::problem::System;
+use crate::progress::Progress;
 
 const MAX_ITERATIONS: usize = 4;
 /// The share of the tolerated error that the iteration may leave.

@@ -14,7 +14,8 @@ pub(crate) use radau::radau;
 pub(crate) use rodas::Rodas;
 
 use crate::polynomial::Polynomial;
-use crate::progress::{Progress, System};
+use crate::problem::System;
+use crate::progress::Progress;
 use crate::sensitivities::Sensitivities;
 
 /// What sets one method apart. Masks cross as bits and lanes by reference, since only the inside of each

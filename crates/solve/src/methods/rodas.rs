@@ -10,7 +10,8 @@ use super::rodas_tableau::{A, C, DENSE, GAMMA, MIDDLE, NODES, STAGES, TIME_WEIGH
 use super::{Scheme, clamp, ideal_ratio};
 use crate::block::{Block, add_multiple, blocks, blocks_mut, copy_lanes};
 use crate::polynomial::Polynomial;
-use crate::progress::{Progress, System};
+use crate::problem::System;
+use crate::progress::Progress;
 
 const ERROR_ORDER: f64 = 5.0;
 const SAFETY: f64 = 0.85;

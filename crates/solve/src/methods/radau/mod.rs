@@ -17,7 +17,8 @@ use kinetra_kernel::{Backend, LaneTask, Lanes, Program, with_lanes};
 use super::{Scheme, clamp, ideal_ratio};
 use crate::block::QUAD;
 use crate::polynomial::Polynomial;
-use crate::progress::{Progress, System};
+use crate::problem::System;
+use crate::progress::Progress;
 use collocation::{Collocation, LAST, Step};
 use octets::{Matrix, number};
 use tableau::TABLEAU;
@@ -36,6 +37,8 @@ const AIMED_ITERATIONS: f64 = 7.0;
 /// and where the Jacobian is taken. The estimate is that of the worst case, and mostly far too high.
 const TRUSTED_AS_GUESS: f64 = 0.1;
 const TRUSTED_FOR_JACOBIAN: f64 = 10.0;
+/// A state that can grow back keeps half the digits of the relative tolerance, down to this share of its absolute one.
+const REGROWTH_DEPTH: f64 = 1e-20;
 /// The stage that is nearest to the middle of a step.
 const MIDDLE: usize = 3;
 
@@ -249,6 +252,15 @@ impl<L: Lanes, const P: usize> Radau<L, P> {
             *size = Lanes::max(arguments.number(state, MIDDLE).abs(), start.abs());
         }
         progress.weigh_by::<QUAD>(&self.stage);
+        let controls = &progress.controls;
+        for &state in &controls.regrowing {
+            // What it has at the end of a fall is what it grows back from.
+            let size =
+                clamp(arguments.number(state, LAST).abs(), 1e-3 * self.stage[state], self.stage[state]);
+            let least = REGROWTH_DEPTH * controls.absolute_tolerances[state];
+            let tolerance = 0.1 * controls.relative_tolerance.sqrt() * size + least;
+            progress.weights[state] = Lanes::max(progress.weights[state], 1.0 / tolerance);
+        }
     }
 
     /// Where the steps that the error calls for are shrinking, this expects them to go on shrinking.
