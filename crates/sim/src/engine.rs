@@ -29,6 +29,8 @@ pub enum EventMath {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Calm {
     Absent,
+    /// Not even at the last test, so that only a root can end the search well.
+    Overdue,
     Present,
     /// For long enough to end the search.
     Lasting,

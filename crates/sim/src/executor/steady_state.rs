@@ -50,6 +50,7 @@ impl Equilibration {
             let calm = match passes {
                 true if self.has_passed_once || is_last => Calm::Lasting,
                 true => Calm::Present,
+                false if is_last => Calm::Overdue,
                 false => Calm::Absent,
             };
             let (root, duration) =

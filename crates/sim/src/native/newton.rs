@@ -54,7 +54,7 @@ impl Run<'_> {
         let last = std::mem::replace(&mut self.checkpoint, Checkpoint { states: states.clone(), stride });
         // An exponential approach squares its distance from one checkpoint to the next.
         let is_arriving = stride <= NEAR.sqrt() && stride < last.stride;
-        let is_cheap = self.is_proof_cheap();
+        let is_cheap = calm == Calm::Overdue || self.is_proof_cheap();
         if calm != Calm::Lasting && !(is_cheap && (is_arriving || calm == Calm::Present)) {
             return Ok(Root::Unknown);
         }
