@@ -63,7 +63,7 @@ def test_a_public_module_lists_what_it_offers(module):
         """A package offers all of Kinetra that it imports, and a plain module what it defines."""
         origin = getattr(value, "__module__", "") if callable(value) else ""
         is_own = origin.startswith("kinetra") if hasattr(module, "__path__") else origin == module.__name__
-        is_constant = isinstance(value, str | Path)
+        is_constant = isinstance(value, Path)
         return not name.startswith("_") and not inspect.ismodule(value) and (is_own or is_constant)
 
     listed = {name: getattr(module, name) for name in module.__all__}

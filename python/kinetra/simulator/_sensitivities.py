@@ -18,7 +18,7 @@ def differentiate(
     model: Model, simulation: Simulation, parameters: object, settings: Settings
 ) -> dict[str, ScanResult]:
     """By parameter, the derivative of each selection."""
-    names = to_names(parameters, "parameters")
+    names = to_names(parameters, "parameters", once=False)
     columns = plan_for(model._native, simulation).columns
     time, flat, units, warnings = _core.sensitivities(
         model._native, simulation._native, names, settings.native

@@ -88,7 +88,7 @@ def test_ctrl_c_keeps_the_finished_starts(problem, whole, has_executor):
 
     with ThreadPoolExecutor(1) as pool, pytest.warns(KinetraWarning, match=r"interrupted after \d+ of 20000"):
         part = problem.optimize(
-            20_000, 3, n_workers=1, executor=pool if has_executor else None, progress=interrupt
+            20_000, seed=3, n_workers=1, executor=pool if has_executor else None, progress=interrupt
         )
     assert part.attrs["ending"] == "interrupted"
     assert part.start_parameters.loc[whole.starts.index].equals(whole.start_parameters)

@@ -110,6 +110,7 @@ def test_a_pool_of_processes_gives_the_same_bits(simulator, method):
     model = simulator.load(PBPK_SBML, changes={"ka": 2})
     expected, single = bits(model), simulator.simulate(model, tablets(100))
     with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool:
-        assert pool.submit(bits, model).result(timeout=60) == expected
+        scanned = pool.submit(simulator.run, model, Scan(tablets(100), PATIENTS), keep="[plasma_drug]")
+        assert scanned.result(timeout=60)["[plasma_drug]"].values.tobytes() == expected[1]
         sent = pool.submit(simulator.simulate, model, tablets(100)).result(timeout=60)
     assert sent.values.tobytes() == single.values.tobytes()

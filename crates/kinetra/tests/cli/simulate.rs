@@ -74,8 +74,9 @@ fn tolerances_reach_the_integrator() {
     let error = |flags| {
         (rows(&decay(&format!("--end 300 --times 300 -s S {flags}")))[0][1] - 100.0 * left_after(300.0)).abs()
     };
-    let tight = error("");
-    for loose in ["--rtol 1e-3", "--atol 1e-2", "--atol S=1e-2 --method bdf"] {
+    // Radau is exact at the end of this run with any of them.
+    let tight = error("--method bdf");
+    for loose in ["--rtol 1e-3", "--atol 1e-2 --method rosenbrock", "--atol S=1e-2 --method bdf"] {
         assert!(error(loose) > 100.0 * tight, "{loose}");
     }
 }

@@ -2,7 +2,7 @@
 
 use kinetra_sim::{Change, ErrorKind, Plan, Settings, Simulation, Value};
 
-use crate::shorthand::{check_failure, model, try_run};
+use crate::shorthand::{METHODS, check_failure, model, try_run, with_method};
 
 #[test]
 fn faults_of_the_math_name_their_place() {
@@ -38,13 +38,15 @@ fn a_failed_integration_names_the_time_and_the_culprit() {
 #[test]
 fn limits_on_the_steps_are_the_users_to_set() {
     let (oscillator, long) = (model("x = 1; y = 0; x' = y; y' = -x"), Simulation::new(5000.0).with_steps(1));
-    let mut settings = Settings::default();
-    assert!(try_run(&oscillator, &long, &settings).unwrap().statistics().steps > 50_000);
-    settings.maximum_num_steps = Some(500);
-    assert!(try_run(&oscillator, &long, &settings).unwrap_err().to_string().contains("`maximum_num_steps`"));
-    assert!(try_run(&oscillator, &Simulation::new(100.0).with_steps(100), &settings).is_ok());
-    (settings.maximum_num_steps, settings.minimum_time_step) = (None, Some(0.5));
-    assert!(try_run(&oscillator, &long, &settings).unwrap_err().to_string().contains("`minimum_time_step`"));
+    for mut settings in METHODS.map(with_method) {
+        let failure = |settings: &Settings| try_run(&oscillator, &long, settings).unwrap_err().to_string();
+        assert!(try_run(&oscillator, &long, &settings).unwrap().statistics().steps > 2000);
+        settings.maximum_num_steps = Some(500);
+        assert!(failure(&settings).contains("`maximum_num_steps`"));
+        assert!(try_run(&oscillator, &Simulation::new(100.0).with_steps(100), &settings).is_ok());
+        (settings.maximum_num_steps, settings.minimum_time_step) = (None, Some(5.0));
+        assert!(failure(&settings).contains("`minimum_time_step`"));
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use kinetra_sim::{LayoutEntry, Model, Plan, Reduced, Settings, Simulation, TimeCourse, ValueType};
+use kinetra_sim::{LayoutEntry, Method, Model, Plan, Reduced, Settings, Simulation, TimeCourse, ValueType};
 
 use super::{Outcome, check_all, data, files_in, read_columns};
 
@@ -26,7 +26,7 @@ fn every_entry_of_a_sample_of_the_test_suite_runs() {
     check_all(&sample.filter_map(encoding).collect::<Vec<_>>(), |path| {
         let case = path.parent().unwrap();
         let results = case.join(format!("{}-results.csv", case.file_name().unwrap().display()));
-        check(path, &results)
+        check(path, &results, Method::Auto)
     });
 }
 
@@ -34,17 +34,20 @@ fn every_entry_of_a_sample_of_the_test_suite_runs() {
 fn every_entry_of_a_sample_of_biomodels_runs() {
     let Some(folder) = data("biomodels") else { return };
     let sample: Vec<_> = files_in(&folder, |name| name.ends_with(".xml.gz")).into_iter().step_by(5).collect();
-    check_all(&sample, |path| check(path, &path.with_extension("").with_extension("csv")));
+    // A rate magnifies the error of a stiff state, up to 1e22 times in these. This method leaves such a state the least.
+    check_all(&sample, |path| {
+        check(path, &path.with_extension("").with_extension("csv"), Method::Rosenbrock)
+    });
 }
 
 /// Runs as long as the reference in `results` does.
-fn check(path: &Path, results: &Path) -> Outcome {
+fn check(path: &Path, results: &Path, method: Method) -> Outcome {
     let end = *read_columns(results)[0].1.last().unwrap();
-    check_run(path, end, Reduced::Never)?;
-    check_run(path, end, Reduced::Always).map_err(|fault| format!("reduced: {fault}"))
+    check_run(path, end, method, Reduced::Never)?;
+    check_run(path, end, method, Reduced::Always).map_err(|fault| format!("reduced: {fault}"))
 }
 
-fn check_run(path: &Path, end: f64, reduced: Reduced) -> Outcome {
+fn check_run(path: &Path, end: f64, method: Method, reduced: Reduced) -> Outcome {
     let run = || {
         let mut model = Model::load(path)?;
         let mut layout = model.layout();
@@ -54,7 +57,7 @@ fn check_run(path: &Path, end: f64, reduced: Reduced) -> Outcome {
             PLACES.into_iter().flat_map(|place| [-1.0, 0.0, 1.0].map(|side| (place + side * SPACING) * end));
         let mut settings = Settings::default();
         settings.absolute_tolerance = 1e-13.into();
-        settings.reduced = reduced;
+        (settings.method, settings.reduced) = (method, reduced);
         let course = Plan::new(&model, &Simulation::new(end).with_times(times))?.run(&settings, &|| false)?;
         Ok((layout, course))
     };
