@@ -9,7 +9,7 @@ import numpy as np
 import simulators
 from measure import Row, duration, least_seconds, power
 from simulators import Call, Driver
-from workloads import Workload
+from workloads import SCAN_POINTS, Workload
 
 TARGETS = (1e-5, 1e-8)
 TOLERANCES = (10 ** np.arange(-3, -12.6, -0.5)).tolist()
@@ -95,15 +95,21 @@ def load_peers(workload: Workload) -> dict[str, Driver]:
     return drivers
 
 
-def speedups(workloads: Sequence[Workload], scan_points: int | None = None) -> Iterator[Row]:
+def scan_size(roadrunner: Driver) -> int:
+    """As many points as roadrunner does in about a sixth of a second, which keeps the ladders short."""
+    affordable = 0.15 / least_seconds(roadrunner.single(1e-8, 1e-10), 0.01)
+    return int(np.clip(16 * round(affordable / 16), 16, SCAN_POINTS))
+
+
+def speedups(workloads: Sequence[Workload]) -> Iterator[Row]:
     """Yield a table of single runs and scans, with the geometric means and the least speed-ups."""
     yield ["model", "error", "one run", "speed-up", "a point of a scan", "speed-up"]
     ratios: tuple[list[float], list[float]] = [], []
     for workload in workloads:
         drivers = load_peers(workload)
         singles, scans = race({name: it.single for name, it in drivers.items()}, 1), {}
-        if points := {id: values[:scan_points] for id, values in workload.points().items()}:
-            size = len(next(iter(points.values())))
+        size = scan_size(drivers["roadrunner"])
+        if points := {id: values[:size] for id, values in workload.points().items()}:
             scans = race({name: partial(it.scan, points) for name, it in drivers.items()}, size)
         for target in TARGETS:
             row = [workload.name if target == TARGETS[0] else "", power(target)]

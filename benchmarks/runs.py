@@ -18,5 +18,5 @@ def biomodels() -> Iterator[Row]:
 
 
 def restarts() -> Iterator[Row]:
-    """Long protocols, whose scans have fewer points."""
-    return speedups(list(workloads.restarts()), scan_points=16)
+    """Long protocols."""
+    return speedups(list(workloads.restarts()))
