@@ -140,4 +140,4 @@ def restarts() -> Iterator[Workload]:
     timed = _tablets("1,000 doses", 11_999, "time >= next_dose", {"next_dose": "next_dose + 12"})
     undosed = _tablets("", timed.end, None, {})
     yield replace(timed, dosing=(undosed.sbml, Dose("oral_dose", 100, every=12, count=1000)))
-    yield _tablets("1,000 events", 15_000, "plasma_drug < 0.2", {})
+    yield _tablets("1,000 events", 8_230, "plasma_drug < 0.2", {})
