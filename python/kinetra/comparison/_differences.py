@@ -45,7 +45,8 @@ class Column:
         is_same = (reference == others) | (np.isnan(reference) & np.isnan(others))
         with np.errstate(invalid="ignore", over="ignore"):
             signed = reference - others
-        return np.where(is_same, 0.0, np.where(np.isnan(signed), np.inf, signed))
+        distances: Array = np.where(is_same, 0.0, np.where(np.isnan(signed), np.inf, signed))
+        return distances
 
     @cached_property
     def farthest(self) -> NDArray[np.intp]:

@@ -40,7 +40,7 @@ def _draw_residual(ax: Axes, result: BalanceResult) -> None:
     ax.set_xlabel(with_bracketed_unit("time", result.time_unit))
     ax.set_ylabel(with_bracketed_unit("residual", result.unit))
     scale = result.scale
-    shares = ax.secondary_yaxis("right", (lambda y: np.divide(y, scale), lambda y: np.multiply(y, scale)))
+    shares = ax.secondary_yaxis("right", (lambda y: np.asarray(y) / scale, lambda y: np.asarray(y) * scale))
     shares.set_ylabel(f"share of {scale:.4g} {result.unit or ''}".rstrip())
 
 

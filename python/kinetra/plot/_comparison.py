@@ -50,7 +50,7 @@ def _draw(left: Axes, right: Axes, finding: Finding, reference: Table, labels: S
             right.plot(x, distance, color=f"C{position}", marker=".", markersize=3, linewidth=0.8)
     if finding.tolerance[finding.run].any():
         right.set_yscale("log", nonpositive="mask")
-    right.axvline(x[finding.row], color="0.8", linewidth=0.8, zorder=0)
+    right.axvline(float(x[finding.row]), color="0.8", linewidth=0.8, zorder=0)
 
     unit = reference.units[finding.name]
     name = ", ".join(filter(None, [finding.name, reference.describe_point(finding.run)]))

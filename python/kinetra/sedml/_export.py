@@ -1,8 +1,7 @@
 """A model with its simulations as a COMBINE archive."""
 
 import os
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Mapping
 
 from kinetra import _core
 from kinetra._arguments import to_path
@@ -49,14 +48,15 @@ def export(
 
 
 def _named_scans(simulations: object) -> list[tuple[str | None, Scan]]:
-    named: Iterable[tuple[Any, Any]]
-    named = simulations.items() if isinstance(simulations, Mapping) else [(None, simulations)]
-    for name, simulation in named:
+    named = simulations if isinstance(simulations, Mapping) else {None: simulations}
+    scans = []
+    for name, simulation in named.items():
         if not isinstance(simulation, Simulation | Scan):
             raise ValueError(f"expected a simulation, a scan or a dict of them, not {simulation!r:.80}")
         if not isinstance(name, str | None):
             raise ValueError(f"the name of a simulation must be text, not {name!r:.80}")
-    return [(name, one if isinstance(one, Scan) else Scan(one)) for name, one in named]
+        scans.append((name, simulation if isinstance(simulation, Scan) else Scan(simulation)))
+    return scans
 
 
 def _begin(source: Source) -> _core.Export:

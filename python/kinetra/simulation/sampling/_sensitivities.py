@@ -112,7 +112,7 @@ def fast(
     # The higher harmonics alias to midway between the counted ones, where they meet no interaction.
     frequency = max(2 * n // (4 * harmonics + 1), 2 * harmonics)
     slow = _slow_frequencies(count - 1, frequency // (2 * harmonics))
-    frequencies = np.array([np.insert(slow, studied, frequency) for studied in range(count)])
+    frequencies = np.array([np.insert(slow, studied, frequency) for studied in range(count)], dtype=float)
 
     def levels(own: Array, stream: np.random.Generator) -> Array:
         turns = own[:, np.newaxis] * np.arange(n) / n + stream.random((curves, count, 1))
