@@ -11,6 +11,7 @@ mod derivatives;
 mod diagnosis;
 mod dynamics;
 mod entanglement;
+mod evaluator;
 mod expressions;
 mod fluctuations;
 mod held_totals;

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use kinetra_kernel::{Backend, Kernel, Program};
+use kinetra_kernel::{Backend, Program};
 use kinetra_model::{Form, Initial, Layout, Target};
-use rustc_hash::FxHashMap;
 
 use super::code::{Code, Compiled, Probe, Probes};
 use super::derivatives::Tangents;
+use super::evaluator::Evaluator;
 use super::held_totals::HeldTotals;
 use super::history::History;
 use super::modes::Latch;
@@ -22,33 +22,6 @@ use crate::selection::Selection;
 
 /// The slack of a state, in tolerances. Errors add up, and the stages of a step overshoot.
 pub(super) const SLACK: f64 = 1e3;
-
-/// The kernels of the programs that a run has used, and the outputs of the last.
-pub(super) struct Evaluator {
-    pub backend: Backend,
-    kernels: FxHashMap<usize, Kernel<f64>>,
-    outputs: Vec<f64>,
-}
-
-impl Evaluator {
-    pub fn run(&mut self, program: &Arc<Program>, inputs: [&[f64]; 3]) -> &[f64] {
-        /// A shorter program is not worth a page of machine code.
-        const SHORTEST_COMPILED: usize = 24;
-        let backend = if program.len() + program.output_len() < SHORTEST_COMPILED {
-            Backend::Tape
-        } else {
-            self.backend
-        };
-        // The kernel keeps the program alive, and so its address unique.
-        let kernel =
-            self.kernels.entry(Arc::as_ptr(program).addr()).or_insert_with(|| Kernel::new(program, backend));
-        if self.outputs.len() < program.output_len() {
-            self.outputs.resize(program.output_len(), 0.0);
-        }
-        kernel.run(inputs, &mut self.outputs);
-        &self.outputs[..program.output_len()]
-    }
-}
 
 pub(super) struct Run<'p> {
     pub compiled: &'p Compiled,
@@ -103,7 +76,7 @@ impl<'p> Run<'p> {
             history: None,
             held: None,
             counting: None,
-            evaluator: Evaluator { backend, kernels: FxHashMap::default(), outputs: Vec::new() },
+            evaluator: Evaluator::new(backend),
             absolute_tolerances,
             relative_tolerance,
             start: 0.0,
@@ -273,7 +246,7 @@ impl Engine for Run<'_> {
     fn observed(&mut self) -> &[f64] {
         let Some(Plan { observed: Some(observed), model, .. }) = self.plan else { return &[] };
         let count = self.in_wanted_model(|run| run.read(&Readouts::of(observed, model, &run.code)).len());
-        &self.evaluator.outputs[..count]
+        self.evaluator.last_outputs(count)
     }
 
     fn conditions(&mut self) -> &[f64] {

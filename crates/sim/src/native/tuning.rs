@@ -16,7 +16,7 @@ use crate::settings::{self, Settings};
 /// The one-step methods take a Jacobian and factor it at every step. Where that costs more than this many
 /// evaluations of the rates with their solves, the BDF's reuse of one wins.
 const DEAREST_FACTORIZATION: usize = 4;
-/// Above it, the Rosenbrock method is about as fast in a single run, and faster in the lanes of a scan.
+/// Above it, the Rosenbrock method is faster in the lanes of a scan. A single run takes the same, for the same bits.
 const LOOSEST_RADAU_TOLERANCE: f64 = 2e-6;
 
 /// What fills the lanes.
