@@ -271,7 +271,8 @@ impl<L: Lanes, const P: usize> Radau<L, P> {
         let ideal = step * clamp(ideal_ratio(error, ERROR_ORDER) * SAFETY, 0.05, most);
         if !accepted {
             self.max_growth = 1.0;
-            return ideal;
+            // A first step may span a fast transient, where the error falls far more slowly than its order says.
+            return if self.last_ideal == 0.0 { Lanes::max(ideal * ideal / step, 0.05 * step) } else { ideal };
         }
         let trend = clamp(ideal / self.last_ideal, 0.6, 1.0);
         (self.last_ideal, self.max_growth) = (ideal, MAX_GROWTH);
