@@ -9,12 +9,15 @@ from measure import Row, duration, least_seconds
 from kinetra import Simulation, Simulator
 from kinetra.resources import ENZYME_SBML
 
-TIMED_IMPORT = "from time import perf_counter as now; start = now(); import kinetra; print(now() - start)"
+FIRST_RUN = "from kinetra import Simulation, Simulator; Simulator().run(path, Simulation(end=1e-12, steps=1)).ds"
 
 
-def import_seconds() -> float:
-    """Time the import in a new interpreter."""
-    return float(subprocess.run([sys.executable, "-c", TIMED_IMPORT], capture_output=True, check=True).stdout)
+def seconds_in_new_interpreter(code: str) -> float:
+    """Return the best of a few times."""
+    preparation = f"from time import perf_counter as now; path = {str(ENZYME_SBML)!r}"
+    timed = f"{preparation}; start = now(); {code}; print(now() - start)"
+    runs = (subprocess.run([sys.executable, "-c", timed], capture_output=True, check=True) for _ in range(5))
+    return min(float(run.stdout) for run in runs)
 
 
 def table() -> Iterator[Row]:
@@ -22,6 +25,7 @@ def table() -> Iterator[Row]:
     simulator, instant = Simulator(), Simulation(end=1e-12, steps=1)
     model = simulator.load(ENZYME_SBML)
     yield ["call", "time"]
-    yield ["`import kinetra`", duration(min(import_seconds() for _ in range(10)))]
+    yield ["`import kinetra`", duration(seconds_in_new_interpreter("import kinetra"))]
+    yield ["the import, and the `ds` of a first `run`", duration(seconds_in_new_interpreter(FIRST_RUN))]
     yield ["`simulate`", duration(least_seconds(lambda: simulator.simulate(model, instant), 1))]
     yield ["`run`", duration(least_seconds(lambda: simulator.run(model, instant), 2))]

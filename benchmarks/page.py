@@ -15,6 +15,7 @@ TABLES = {
     "work-precision": "work_precision.table",
     "biomodels": "runs.biomodels",
     "restarts": "runs.restarts",
+    "weak-spots": "weak_spots.table",
     "loads": "loads.table",
     "overhead": "overhead.table",
     "stochastic": "stochastic.table",

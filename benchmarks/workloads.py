@@ -80,30 +80,34 @@ def published() -> Iterator[Workload]:
 
 
 def biomodels(seed: int, with_events: int = 4, without_events: int = 8) -> Iterator[Workload]:
-    """Draw curated models. Each records up to three species that move, and varies two parameters by 20 %."""
-    folder, generator = DATA / "biomodels", random.Random(seed)
-    with (folder / "index.tsv").open(encoding="utf-8") as index:
+    """Draw curated models on whose trajectory roadrunner agrees with another simulator."""
+    generator = random.Random(seed)
+    with (DATA / "biomodels" / "index.tsv").open(encoding="utf-8") as index:
         entries = [it for it in csv.DictReader(index, delimiter="\t") if "roadrunner" in it["agreeing_peers"]]
     generator.shuffle(entries)
     wanted = {True: with_events, False: without_events}
     for entry in entries:
         has_events = entry["n_events"] != "0"
-        if not wanted[has_events]:
-            continue
-        text = gzip.decompress((folder / f"{entry['id']}.xml.gz").read_bytes()).decode()
-        document = libsbml.readSBMLFromString(text)
-        with (folder / f"{entry['id']}.csv").open(encoding="utf-8") as table:
-            names, rows = next(table).strip().split(","), np.loadtxt(table, delimiter=",", ndmin=2)
-        moving = [name for name, values in zip(names[1:], rows.T[1:], strict=True) if np.ptp(values) > 0]
-        constants = _positive_constants(document.getModel())
-        if not moving or len(constants) < 2:
-            continue
-        wanted[has_events] -= 1
-        varied = generator.sample(sorted(constants), 2)
-        ranges = {id: (constants[id] / 1.2, constants[id] * 1.2) for id in varied}
-        name = f"BIOMD{entry['id'][-4:]}" + (", events" if has_events else "")
-        selections = generator.sample(moving, min(3, len(moving)))
-        yield _workload(name, document, float(rows[-1, 0]), selections, ranges=ranges)
+        if wanted[has_events] and (workload := biomodel(int(entry["id"][-10:]), generator)):
+            wanted[has_events] -= 1
+            yield workload
+
+
+def biomodel(number: int, generator: random.Random) -> Workload | None:
+    """Record up to three species that move, and vary two parameters by 20 %, if the model has such."""
+    stem = DATA / "biomodels" / f"BIOMD{number:010}"
+    document = libsbml.readSBMLFromString(gzip.decompress(stem.with_suffix(".xml.gz").read_bytes()).decode())
+    with stem.with_suffix(".csv").open(encoding="utf-8") as table:
+        names, rows = next(table).strip().split(","), np.loadtxt(table, delimiter=",", ndmin=2)
+    moving = [name for name, values in zip(names[1:], rows.T[1:], strict=True) if np.ptp(values) > 0]
+    constants = _positive_constants(document.getModel())
+    if not moving or len(constants) < 2:
+        return None
+    varied = generator.sample(sorted(constants), 2)
+    ranges = {id: (constants[id] / 1.2, constants[id] * 1.2) for id in varied}
+    name = f"BIOMD{number:04}" + (", events" if document.getModel().getNumEvents() else "")
+    selections = generator.sample(moving, min(3, len(moving)))
+    return _workload(name, document, float(rows[-1, 0]), selections, ranges=ranges)
 
 
 def _positive_constants(model: libsbml.Model) -> dict[str, float]:
