@@ -272,7 +272,11 @@ impl<L: Lanes, const P: usize> Radau<L, P> {
         if !accepted {
             self.max_growth = 1.0;
             // A first step may span a fast transient, where the error falls far more slowly than its order says.
-            return if self.last_ideal == 0.0 { Lanes::max(ideal * ideal / step, 0.05 * step) } else { ideal };
+            return if self.last_ideal == 0.0 {
+                Lanes::max(ideal * ideal / step, 0.05 * step)
+            } else {
+                ideal
+            };
         }
         let trend = clamp(ideal / self.last_ideal, 0.6, 1.0);
         (self.last_ideal, self.max_growth) = (ideal, MAX_GROWTH);
