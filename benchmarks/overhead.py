@@ -9,7 +9,9 @@ from measure import Row, duration, least_seconds
 from kinetra import Simulation, Simulator
 from kinetra.resources import ENZYME_SBML
 
-FIRST_RUN = "from kinetra import Simulation, Simulator; Simulator().run(path, Simulation(end=1e-12, steps=1)).ds"
+FIRST_RUN = (
+    "from kinetra import Simulation, Simulator; Simulator().run(path, Simulation(end=1e-12, steps=1)).ds"
+)
 
 
 def seconds_in_new_interpreter(code: str) -> float:

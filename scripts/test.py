@@ -21,6 +21,7 @@ SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = SCRIPTS / ("python.exe" if os.name == "nt" else "python")
 ENGINES = ["roadrunner", "copasi", "amici"]
 ENGINE_TESTS = "python/tests/engines"
+FUZZ = ("--manifest-path", "fuzz/Cargo.toml")
 ENVIRONMENT = os.environ | {
     "VIRTUAL_ENV": str(VENV),
     "PATH": f"{SCRIPTS}{os.pathsep}{os.environ.get('PATH', '')}",
@@ -54,17 +55,20 @@ def install(groups: list[str], extras: list[str]) -> None:
     run("pip", "install", "--quiet", *pyproject["project"]["dependencies"], *tools)
 
 
-def lint() -> None:
-    """Check the format, the lints and the types."""
+def check_style() -> None:
+    """Run the checks that take a second, so that they fail before the long ones start."""
     run("cargo", "fmt", "--all", "--check")
+    run("cargo", "fmt", *FUZZ, "--check")
     run("ruff", "format", "--check")
     run("ruff", "check")
+
+
+def lint() -> None:
+    """Check the types and Rust's lints."""
     run("mypy")
     run("mypy.stubtest", "--mypy-config-file", "pyproject.toml", "kinetra._core")
     run("cargo", "clippy", "--locked", "--workspace", "--all-targets", "--", "-D", "warnings")
-    fuzz = ("--manifest-path", "fuzz/Cargo.toml")
-    run("cargo", "fmt", *fuzz, "--check")
-    run("cargo", "clippy", *fuzz, "--target-dir", "target", "--no-default-features", "--", "-D", "warnings")
+    run("cargo", "clippy", *FUZZ, "--target-dir", "target", "--no-default-features", "--", "-D", "warnings")
 
 
 def check_cranelift() -> None:
@@ -110,6 +114,8 @@ def main() -> None:
         installation = background.submit(install, groups, ENGINES if arguments.engines else [])
         run("cargo", "test", "--no-run")
         installation.result()
+        if arguments.lint:
+            check_style()
         # In the profile of `cargo test`, which reuses every dependency whose features are the same.
         run("maturin", "develop", "--profile", "dev")
         engines = background.submit(test_engines)
