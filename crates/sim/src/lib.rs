@@ -28,6 +28,7 @@ mod selection;
 mod settings;
 mod suggestion;
 mod time_course;
+mod tiny_values;
 mod tolerances;
 
 /// What the formats of other crates share with those of a simulation.

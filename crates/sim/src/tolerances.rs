@@ -24,9 +24,11 @@ pub struct AbsoluteTolerance {
     pub ids: Vec<(String, f64)>,
 }
 
+const DEFAULT: f64 = 1e-10;
+
 impl Default for AbsoluteTolerance {
     fn default() -> Self {
-        Self::from(1e-10)
+        Self::from(DEFAULT)
     }
 }
 
@@ -37,6 +39,11 @@ impl From<f64> for AbsoluteTolerance {
 }
 
 impl AbsoluteTolerance {
+    pub(crate) fn is_loosened(&self) -> bool {
+        let of_ids = self.ids.iter().map(|(_, value)| *value);
+        [self.amount, self.concentration, self.other].into_iter().chain(of_ids).any(|value| value > DEFAULT)
+    }
+
     /// Checks that each tolerance is a positive number.
     pub fn validate(&self) -> Result<()> {
         let kinds = [("amount", self.amount), ("concentration", self.concentration), ("other", self.other)];
@@ -97,7 +104,7 @@ const STAND_IN_SHARE: f64 = 1e-6;
 
 /// A compartment is tiny below this size, and an amount is resolved above this many tolerances.
 const TINY_SIZE: f64 = 1e-6;
-const LEAST_RESOLVED: f64 = 1e4;
+pub(crate) const LEAST_RESOLVED: f64 = 1e4;
 
 /// What the tolerances need to know of a compartment as loaded.
 #[derive(Clone, Copy)]
@@ -133,10 +140,10 @@ pub(crate) fn contents(model: &Structure, loaded: impl Fn(Target) -> f64) -> (Ve
 }
 
 impl Model {
-    /// The absolute tolerance that each state gets.
+    /// The absolute tolerance that each state gets. The integrator is stricter with states that start tiny.
     pub fn tolerances(&self, tolerance: &AbsoluteTolerance) -> Result<Vec<StateTolerance>> {
         tolerance.validate()?;
-        let (symbols, by_state) = (self.symbols(), self.state_tolerances(tolerance)?);
+        let (symbols, by_state) = (self.symbols(), self.state_tolerances(tolerance, |_| f64::INFINITY)?);
         let describe = |(state, symbol): (usize, usize)| {
             let (entry, volume) = (&symbols[symbol], self.reference_size(symbol));
             let to_amount = volume.filter(|_| entry.stored_form() == Form::Concentration).unwrap_or(1.0);
@@ -151,17 +158,23 @@ impl Model {
         Ok(self.named_states().map(describe).collect())
     }
 
-    /// By state of the integrator, the tolerance of what its slot holds.
-    pub(crate) fn state_tolerances(&self, tolerance: &AbsoluteTolerance) -> Result<Vec<f64>> {
+    /// By state of the integrator, the tolerance of what its slot holds. That of a kind is at most the symbol's `limit`.
+    pub(crate) fn state_tolerances(
+        &self,
+        tolerance: &AbsoluteTolerance,
+        limit: impl Fn(usize) -> f64,
+    ) -> Result<Vec<f64>> {
         let (symbols, layout) = (self.symbols(), &self.structure().layout);
         let of_slot = |symbol: usize, of_amount: f64| match symbols[symbol].stored_form() {
             Form::Concentration => of_amount / self.reference_size(symbol).unwrap_or(1.0),
             Form::Extensive => of_amount,
         };
         let by_kind = |symbol| match (self.state_kind(symbol), self.reference_size(symbol)) {
-            (_, Some(size)) => of_slot(symbol, tolerance.concentration * size),
-            (StateKind::Amount, _) => tolerance.amount * self.scale_of_amount(symbol, tolerance.amount),
-            _ => tolerance.other,
+            (_, Some(size)) => of_slot(symbol, tolerance.concentration.min(limit(symbol)) * size),
+            (StateKind::Amount, _) => {
+                (tolerance.amount * self.scale_of_amount(symbol, tolerance.amount)).min(limit(symbol))
+            }
+            _ => tolerance.other.min(limit(symbol)),
         };
         let mut by_state: Vec<f64> =
             layout.states.clone().filter_map(|slot| layout.symbol_at(slot)).map(by_kind).collect();

@@ -83,7 +83,8 @@ impl Equilibration {
     }
 
     fn allowed(&self, plan: &Plan, symbol: usize, value: f64) -> f64 {
-        self.test.absolute_tolerance * tested_size(plan, symbol) + self.test.relative_tolerance * value.abs()
+        let absolute = self.test.absolute_tolerance.min(plan.model.starts().limit_at_rest());
+        absolute * tested_size(plan, symbol) + self.test.relative_tolerance * value.abs()
     }
 
     /// The symbol and the rate of each state that fails the test, the worst first.

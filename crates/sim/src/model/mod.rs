@@ -23,6 +23,7 @@ use crate::native::{self, Compiled, ReducedCode};
 use crate::plan::initial_values;
 use crate::recording::Recording;
 use crate::rules::Rules;
+use crate::tiny_values::Starts;
 use crate::tolerances::{Contents, contents};
 
 /// An SBML model, ready to run. A clone is cheap and shares the compiled code, also between threads.
@@ -43,6 +44,7 @@ struct Loaded {
     slots: Vec<f64>,
     /// By compartment.
     contents: Vec<Contents>,
+    starts: Starts,
     warnings: Vec<String>,
     rules: OnceLock<Rules>,
     conservation: OnceLock<Conservation>,
@@ -53,13 +55,16 @@ impl Loaded {
     fn new(compiled: &Compiled, changes: Vec<(String, Quantity)>) -> Result<Self> {
         let overrides = initial_values(&compiled.structure, &changes)?;
         let slots = native::initial_slots(compiled, 0.0, &overrides);
-        let (contents, size_warnings) = contents(&compiled.structure, |it| compiled.code.value(it, &slots));
+        let loaded = |target| compiled.code.value(target, &slots);
+        let (contents, size_warnings) = contents(&compiled.structure, loaded);
+        let starts = Starts::new(&compiled.structure, loaded);
         let warnings = compiled.structure.warnings.iter().cloned().chain(size_warnings).collect();
         Ok(Self {
             changes,
             overrides,
             slots,
             contents,
+            starts,
             warnings,
             rules: OnceLock::new(),
             conservation: OnceLock::new(),
@@ -203,6 +208,10 @@ impl Model {
 
     pub(crate) fn contents(&self, compartment: usize) -> Contents {
         self.loaded.contents[compartment]
+    }
+
+    pub(crate) fn starts(&self) -> &Starts {
+        &self.loaded.starts
     }
 }
 

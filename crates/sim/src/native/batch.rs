@@ -8,6 +8,7 @@ use kinetra_solve::Statistics;
 use super::derivatives::Tangents;
 use super::held_totals::HeldTotals;
 use super::integrator::{Integrator, each};
+use super::resolution::Resolution;
 use super::run::Run;
 use super::trace::Trace;
 use super::tuning::Tuning;
@@ -38,6 +39,8 @@ pub(super) struct Lane<'p> {
     /// Such checks in a row at which it was crawling.
     pub crawls: usize,
     pub minimum_step: f64,
+    /// Unless the tolerances were loosened.
+    resolution: Option<Resolution>,
 }
 
 impl<'p> Lane<'p> {
@@ -54,13 +57,26 @@ impl<'p> Lane<'p> {
         run.tangents = tuning.directions.as_ref().map(Tangents::new);
         let (trace, minimum_step) =
             (plan.schedule.is_none().then(Trace::default), tuning.controls.minimum_step);
-        Self { index, plan, executor, run, trace, stalls: 0, last_check: (0.0, 0.0), crawls: 0, minimum_step }
+        let resolution = (!tuning.is_loosened).then(Resolution::default);
+        Self {
+            index,
+            plan,
+            executor,
+            run,
+            trace,
+            stalls: 0,
+            last_check: (0.0, 0.0),
+            crawls: 0,
+            minimum_step,
+            resolution,
+        }
     }
 
     /// Takes on another point. The run keeps its kernels and buffers, and is initialized anew.
     pub fn reuse(&mut self, index: usize, executor: Executor<'p>) {
         (self.index, self.executor, self.stalls) = (index, executor, 0);
         self.trace = self.plan.schedule.is_none().then(Trace::default);
+        self.resolution = self.resolution.map(|_| Resolution::default());
     }
 
     /// Lets the executor do what is due, and returns the end of the next segment, if there is one.
@@ -71,6 +87,9 @@ impl<'p> Lane<'p> {
         let (now, run) = (self.run.time(), &mut self.run);
         run.leave_instant()?;
         run.widen_slacks();
+        if let Some(resolution) = &mut self.resolution {
+            resolution.note(run.states(), run.absolute_tolerances);
+        }
         run.resume_history();
         (self.last_check, self.crawls) = ((0.0, now), 0);
         let until = if self.executor.is_recording() { run.next_switch_of_model(until) } else { until };
@@ -84,13 +103,15 @@ impl<'p> Lane<'p> {
     }
 
     pub fn result(&mut self, interrupt: &dyn Interrupt) -> Result<TimeCourse> {
+        let unresolved =
+            self.resolution.and_then(|it| it.warning(self.run.states(), self.run.absolute_tolerances));
         let (plan, rows) = (self.plan, &mut self.executor.rows);
         let (time, values) = match self.trace.take() {
             Some(trace) => trace.into_rows(plan, rows, &mut self.run, interrupt)?,
             None => rows.take_table(),
         };
         let mut course = self.executor.conclude(time, values);
-        course.warnings.extend(self.run.warn_of_full_model());
+        course.warnings.extend(self.run.warn_of_full_model().into_iter().chain(unresolved));
         Ok(course)
     }
 }

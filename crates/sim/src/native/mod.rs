@@ -27,6 +27,7 @@ mod pieces;
 mod readout;
 mod reduced_code;
 mod relaxation;
+mod resolution;
 mod run;
 mod sampler;
 mod schedule;

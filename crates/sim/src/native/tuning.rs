@@ -32,6 +32,8 @@ pub(super) struct Tuning {
     pub filling: Filling,
     pub backend: Backend,
     pub controls: Controls,
+    /// Whether an absolute tolerance is above the default, which says that small values do not matter.
+    pub is_loosened: bool,
     pub seed: u64,
     pub maximum_steps: Option<u64>,
     /// The reduced model and when to integrate it, if it is ever wanted and differs from the full one.
@@ -44,9 +46,13 @@ impl Tuning {
     pub fn new(model: &Model, settings: &Settings) -> Result<Self> {
         settings.validate()?;
         let code = &model.compiled().code;
+        let (starts, is_loosened) = (model.starts(), settings.absolute_tolerance.is_loosened());
+        let limit = |symbol| {
+            if is_loosened { f64::INFINITY } else { starts.limit(symbol, settings.relative_tolerance) }
+        };
         let controls = Controls {
             relative_tolerance: settings.relative_tolerance,
-            absolute_tolerances: model.state_tolerances(&settings.absolute_tolerance)?,
+            absolute_tolerances: model.state_tolerances(&settings.absolute_tolerance, limit)?,
             initial_step: settings.initial_time_step,
             minimum_step: settings.minimum_time_step.unwrap_or(0.0),
             maximum_step: settings.maximum_time_step.unwrap_or(f64::INFINITY),
@@ -66,6 +72,7 @@ impl Tuning {
             filling,
             backend,
             controls,
+            is_loosened,
             seed: settings.seed,
             maximum_steps: settings.maximum_num_steps,
             reduced,

@@ -28,3 +28,4 @@ mod shorthand;
 mod ssa;
 mod steady_states;
 mod switches;
+mod tiny_values;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use kinetra_sim::{Settings, Simulation, SteadyState};
+use kinetra_sim::{Model, Plan, Settings, Simulation, SteadyState};
 
 use super::{Outcome, check_all, data, expect_close, files_in, read_columns, simulate};
 
@@ -12,20 +12,41 @@ fn trajectories_agree_with_two_other_simulators() {
     check_all(&files_in(&folder, |name| name.ends_with(".xml.gz")), check);
 }
 
-fn check(path: &Path) -> Outcome {
+/// Some of the models are nanomolar in mol/l, with columns that peak far below the default absolute tolerance.
+#[test]
+fn trajectories_agree_at_the_default_settings() {
+    let Some(folder) = data("biomodels") else { return };
+    check_all(&files_in(&folder, |name| name.ends_with(".xml.gz")), |path| {
+        let (simulation, columns) = reference(path);
+        let run = || {
+            let mut model = Model::load(path)?;
+            model.set_selections(&Vec::from_iter(columns.iter().map(|(name, _)| name.as_str())))?;
+            Plan::new(&model, &simulation)?.run(&Settings::default(), &|| false)
+        };
+        let results = [("auto".to_owned(), run().map_err(|error| error.to_string())?)];
+        columns
+            .iter()
+            .try_for_each(|(name, column)| expect_close(&results, name, column, 0.0, 1e-3 * peak(column)))
+    });
+}
+
+fn reference(path: &Path) -> (Simulation, Vec<(String, Vec<f64>)>) {
     let mut columns = read_columns(&path.with_extension("").with_extension("csv"));
     let (_, times) = columns.remove(0);
-    let peak = |column: &[f64]| column.iter().fold(0.0, |peak, value| value.abs().max(peak));
+    (Simulation::new(times[times.len() - 1]).with_steps(times.len() - 1), columns)
+}
+
+fn peak(column: &[f64]) -> f64 {
+    column.iter().fold(0.0, |peak, value| value.abs().max(peak))
+}
+
+fn check(path: &Path) -> Outcome {
+    let (simulation, columns) = reference(path);
     let mut settings = Settings::default();
     settings.absolute_tolerance =
         columns.iter().map(|(_, column)| 1e-8 * peak(column)).fold(1e-12, f64::min).into();
     let selections: Vec<&str> = columns.iter().map(|(name, _)| name.as_str()).collect();
-    let results = simulate(
-        path,
-        &selections,
-        &Simulation::new(times[times.len() - 1]).with_steps(times.len() - 1),
-        settings,
-    )?;
+    let results = simulate(path, &selections, &simulation, settings)?;
     let of_bdf: Vec<_> = results.iter().filter(|result| result.0.starts_with("bdf")).cloned().collect();
     columns.iter().try_for_each(|(name, column)| {
         expect_close(&results, name, column, 0.0, 1e-3 * peak(column))?;
@@ -39,7 +60,7 @@ fn check(path: &Path) -> Outcome {
 fn models_that_other_simulators_refuse_run_or_get_a_reason() {
     let Some(folder) = data("biomodels-no-reference") else { return };
     check_all(&files_in(&folder, |name| name.ends_with(".xml.gz")), |path| {
-        let states = kinetra_sim::Model::load(path).map_err(|error| error.to_string())?.state_ids();
+        let states = Model::load(path).map_err(|error| error.to_string())?.state_ids();
         let selections: Vec<&str> = states.iter().map(String::as_str).collect();
         let results =
             match simulate(path, &selections, &Simulation::new(100.0).with_steps(50), Settings::default()) {
@@ -64,7 +85,7 @@ fn steady_states_are_those_of_a_long_integration() {
     let Some(folder) = data("biomodels") else { return };
     let paths = [20, 62, 80, 92, 198, 222, 380, 454].map(|it| folder.join(format!("BIOMD{it:010}.xml.gz")));
     check_all(&paths, |path| {
-        let states = kinetra_sim::Model::load(path).map_err(|error| error.to_string())?.state_ids();
+        let states = Model::load(path).map_err(|error| error.to_string())?.state_ids();
         let selections: Vec<&str> = states.iter().map(String::as_str).collect();
         let run = |simulation| simulate(path, &selections, &simulation, Settings::default());
         let long = run(Simulation::new(1e8).with_times([1e8]))?;
