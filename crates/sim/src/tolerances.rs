@@ -104,7 +104,7 @@ const STAND_IN_SHARE: f64 = 1e-6;
 
 /// A compartment is tiny below this size, and an amount is resolved above this many tolerances.
 const TINY_SIZE: f64 = 1e-6;
-pub(crate) const LEAST_RESOLVED: f64 = 1e4;
+const LEAST_RESOLVED: f64 = 1e4;
 
 /// What the tolerances need to know of a compartment as loaded.
 #[derive(Clone, Copy)]

@@ -1,6 +1,7 @@
 //! Whether a run ever rises clear of its absolute tolerances, as a nanomole given to a model in moles does not.
 
-use crate::tolerances::LEAST_RESOLVED;
+/// Errors add up to about ten tolerances, so a state below this many has fewer than two digits.
+const LEAST_RESOLVED: f64 = 1e3;
 
 /// The best that the states have been at the start of a segment.
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -66,7 +66,7 @@ fn a_dose_near_the_absolute_tolerance_is_a_warning() {
     let given = |amount: f64| Simulation::new(10.0).with_dose(Dose::new("x", amount).at(1.0));
     let [warning] = &warnings("x = 0; x' = -x", &given(1e-9), 1e-10)[..] else { panic!("one warning") };
     assert!(
-        warning.contains("below 10000 times") && warning.ends_with("lower `absolute_tolerance`"),
+        warning.contains("below 1000 times") && warning.ends_with("lower `absolute_tolerance`"),
         "{warning}"
     );
 
