@@ -24,7 +24,7 @@ def compare(*data_sets, **options):
 
 
 def run(simulation=GRID, *observables, **settings):
-    return Simulator(**settings).run(DECAY, simulation, observables or None)
+    return Simulator(absolute_tolerance=1e-16, **settings).run(DECAY, simulation, observables or None)
 
 
 class TestVerdict:
@@ -146,7 +146,7 @@ class TestInputs:
 
 
 class TestScans:
-    DIMENSIONS = (Dimension("start", values={"S": [2e-7, 1]}), Dimension("rate", values={"k": [1, 2, 3]}))
+    DIMENSIONS = (Dimension("start", values={"S": [1e-9, 1]}), Dimension("rate", values={"k": [1, 2, 3]}))
 
     def test_each_run_has_its_own_scale_in_any_order_of_dimensions(self):
         ds = run(Scan(GRID, self.DIMENSIONS)).ds[["S"]]
