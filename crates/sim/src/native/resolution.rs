@@ -1,7 +1,7 @@
 //! Whether a run ever rises clear of its absolute tolerances, as a nanomole given to a model in moles does not.
 
 /// Errors add up to about ten tolerances, so a state below this many has fewer than two digits.
-const LEAST_RESOLVED: f64 = 1e3;
+const TWO_DIGITS: f64 = 1e3;
 
 /// The best that the states have been at the start of a segment.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -18,7 +18,7 @@ impl Resolution {
         if *self == Self::Resolved {
             return;
         }
-        if states.iter().zip(tolerances).any(|(state, tolerance)| state.abs() >= LEAST_RESOLVED * tolerance) {
+        if states.iter().zip(tolerances).any(|(state, tolerance)| state.abs() >= TWO_DIGITS * tolerance) {
             *self = Self::Resolved;
         } else if states.iter().any(|&state| state != 0.0) {
             *self = Self::Unresolved;
@@ -31,7 +31,7 @@ impl Resolution {
         self.note(final_states, tolerances);
         (was_unresolved && self == Self::Unresolved).then(|| {
             format!(
-                "at the start, after each jump and at the end, all states are below {LEAST_RESOLVED} times their \
+                "at the start, after each jump and at the end, all states are below {TWO_DIGITS} times their \
                  absolute tolerance, so the result may have few correct digits; lower `absolute_tolerance`"
             )
         })

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use kinetra_sim::{Model, Plan, Settings, Simulation, SteadyState};
+use kinetra_sim::{Model, Settings, Simulation, SteadyState};
 
-use super::{Outcome, check_all, data, expect_close, files_in, read_columns, simulate};
+use super::{Outcome, check_all, data, expect_close, files_in, plan, read_columns, simulate};
 
 #[test]
 fn trajectories_agree_with_two_other_simulators() {
@@ -18,12 +18,10 @@ fn trajectories_agree_at_the_default_settings() {
     let Some(folder) = data("biomodels") else { return };
     check_all(&files_in(&folder, |name| name.ends_with(".xml.gz")), |path| {
         let (simulation, columns) = reference(path);
-        let run = || {
-            let mut model = Model::load(path)?;
-            model.set_selections(&Vec::from_iter(columns.iter().map(|(name, _)| name.as_str())))?;
-            Plan::new(&model, &simulation)?.run(&Settings::default(), &|| false)
-        };
-        let results = [("auto".to_owned(), run().map_err(|error| error.to_string())?)];
+        let selections: Vec<&str> = columns.iter().map(|(name, _)| name.as_str()).collect();
+        let (_, plan) = plan(path, &selections, &simulation)?;
+        let course = plan.run(&Settings::default(), &|| false).map_err(|error| error.to_string())?;
+        let results = [("auto".to_owned(), course)];
         columns
             .iter()
             .try_for_each(|(name, column)| expect_close(&results, name, column, 0.0, 1e-3 * peak(column)))

@@ -29,6 +29,14 @@ fn read_columns(path: &Path) -> Vec<(String, Vec<f64>)> {
     columns
 }
 
+fn plan(path: &Path, selections: &[&str], simulation: &Simulation) -> Outcome<(Model, Plan)> {
+    let describe = |error: Error| error.to_string();
+    let mut model = Model::load(path).map_err(describe)?;
+    model.set_selections(selections).map_err(describe)?;
+    let plan = Plan::new(&model, simulation).map_err(describe)?;
+    Ok((model, plan))
+}
+
 /// One result for each method that takes the model. A model with moieties gets them again as the reduced model.
 fn simulate(
     path: &Path,
@@ -36,10 +44,7 @@ fn simulate(
     simulation: &Simulation,
     mut settings: Settings,
 ) -> Outcome<Vec<(String, TimeCourse)>> {
-    let describe = |error: Error| error.to_string();
-    let mut model = Model::load(path).map_err(describe)?;
-    model.set_selections(selections).map_err(describe)?;
-    let plan = Plan::new(&model, simulation).map_err(describe)?;
+    let (model, plan) = plan(path, selections, simulation)?;
     let mut results = Vec::new();
     let models = if model.moieties().is_empty() { &[false][..] } else { &[false, true] };
     for (is_reduced, method) in models.iter().flat_map(|&it| METHODS.map(|method| (it, method))) {
